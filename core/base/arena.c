@@ -1,0 +1,172 @@
+#include "core/base/arena.h"
+
+#include <ctype.h>
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The sanitized build sets this to 0, so that each allocation is checked, and can fail, alone. */
+#ifndef ARENA_BLOCK_BYTES
+#define ARENA_BLOCK_BYTES 32768
+#endif
+
+struct arena_block {
+	struct arena_block *next;
+	max_align_t bytes[];
+};
+
+static void *add_block(struct arena *arena, size_t size)
+{
+	struct arena_block *block = calloc(1, sizeof(*block) + size);
+
+	if (!block) {
+		arena->failed = true;
+		return NULL;
+	}
+	block->next = arena->blocks;
+	arena->blocks = block;
+	return block->bytes;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+	size_t bytes;
+
+	if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) {
+		arena->failed = true;
+		return NULL;
+	}
+	if (bytes + 1 > ARENA_BLOCK_BYTES / 4)
+		return add_block(arena, bytes);
+	bytes = (bytes + alignof(max_align_t)) & ~(alignof(max_align_t) - 1);
+	if (bytes > arena->left) {
+		char *fresh = add_block(arena, ARENA_BLOCK_BYTES);
+
+		if (!fresh)
+			return NULL;
+		arena->next = fresh;
+		arena->left = ARENA_BLOCK_BYTES;
+	}
+	arena->next += bytes;
+	arena->left -= bytes;
+	return arena->next - bytes;
+}
+
+void arena_free(struct arena *arena)
+{
+	struct arena_block *block = arena->blocks;
+
+	*arena = (struct arena){ 0 };
+	while (block) {
+		struct arena_block *next = block->next;
+
+		free(block);
+		block = next;
+	}
+}
+
+void *arena_grow(struct arena *arena, const void *items, size_t *room, size_t size)
+{
+	const size_t wanted = *room ? 2 * *room : 4;
+	void *grown = arena_alloc(arena, wanted, size);
+
+	if (!grown)
+		return NULL;
+	if (items)
+		memcpy(grown, items, *room * size);
+	*room = wanted;
+	return grown;
+}
+
+const char *arena_strndup(struct arena *arena, const char *text, size_t length)
+{
+	char *copy = arena_alloc(arena, length + 1, 1);
+
+	return copy ? memcpy(copy, text, length) : "";
+}
+
+const char *arena_strdup(struct arena *arena, const char *text)
+{
+	return arena_strndup(arena, text, strlen(text));
+}
+
+const char *arena_lower(struct arena *arena, const char *text)
+{
+	char *copy = arena_alloc(arena, strlen(text) + 1, 1);
+
+	for (size_t i = 0; copy && text[i]; i++)
+		copy[i] = (char)tolower((unsigned char)text[i]);
+	return copy ? copy : "";
+}
+
+PRINTF_LIKE(2, 0) static void text_vadd(struct text *text, const char *format, va_list args)
+{
+	va_list again;
+
+	va_copy(again, args);
+	const size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+	va_end(again);
+
+	if (!text->bytes || text->length + length >= text->room) {
+		const size_t room = 2 * text->length + length + 1;
+		char *bytes = arena_alloc(text->arena, room, 1);
+
+		if (!bytes)
+			return;
+		if (text->bytes)
+			memcpy(bytes, text->bytes, text->length);
+		text->bytes = bytes;
+		text->room = room;
+	}
+	vsnprintf(text->bytes + text->length, length + 1, format, args);
+	text->length += length;
+}
+
+void text_add(struct text *text, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	text_vadd(text, format, args);
+	va_end(args);
+}
+
+const char *text_get(const struct text *text)
+{
+	return text->bytes ? text->bytes : "";
+}
+
+const char *arena_printf(struct arena *arena, const char *format, ...)
+{
+	struct text text = { .arena = arena };
+	va_list args;
+
+	va_start(args, format);
+	text_vadd(&text, format, args);
+	va_end(args);
+	return text_get(&text);
+}
+
+int strings_push(struct arena *arena, strings *out, const char *text)
+{
+	PUSH(arena, *out, text);
+	return 0;
+}
+
+int strings_split(struct arena *arena, strings *out, const char *list, const char *separators)
+{
+	while (*list) {
+		const char *end = list + strcspn(list, separators);
+		const char *next = *end ? end + 1 : end;
+
+		while (list < end && isspace((unsigned char)*list))
+			list++;
+		while (end > list && isspace((unsigned char)end[-1]))
+			end--;
+		if (end > list)
+			PUSH(arena, *out, arena_strndup(arena, list, (size_t)(end - list)));
+		list = next;
+	}
+	return arena_status(arena, 0);
+}

@@ -1,0 +1,50 @@
+/* What went wrong and where. The library fills one in; only the command prints it. */
+#ifndef PMUSIM_CORE_BASE_DIAG_H
+#define PMUSIM_CORE_BASE_DIAG_H
+
+#include "core/base/arena.h"
+
+/* A place in a file, or in an option's argument. Lines and columns start at 1; 0 is unknown. */
+struct place {
+	const char *file;
+	uint32_t line, column;
+};
+
+#define NOWHERE ((struct place){ 0 })
+
+struct diag {
+	char text[1024];
+	bool placed; /* the text starts with a place */
+};
+
+void diag_set(struct diag *diag, struct place place, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Sets the message and evaluates to the error. */
+#define FAIL_AS(err, diag, place, ...) (diag_set((diag), (place), __VA_ARGS__), (err))
+#define FAIL(diag, place, ...) FAIL_AS(-EINVAL, diag, place, __VA_ARGS__)
+
+/* The message for `err`, which needs none set if it is -ENOMEM. */
+const char *diag_text(const struct diag *diag, int err);
+
+/* The place of `text[offset]`, for a text that starts at `start`. */
+struct place place_within(struct place start, const char *text, size_t offset);
+
+/* Finds the word that someone probably meant, among those offered. */
+struct near_miss {
+	const char *typed, *best;
+	size_t distance;
+};
+
+void near_miss_offer(struct near_miss *miss, const char *word);
+
+/* "unknown WHAT 'typed'", with the likely word if there is one. */
+void diag_unknown(struct diag *diag, struct place place, const char *what,
+		  const struct near_miss *miss);
+#define FAIL_UNKNOWN(diag, place, what, miss) \
+	(diag_unknown((diag), (place), (what), (miss)), -EINVAL)
+
+/* The index of `word` in a NULL-ended list, in any letter case, or an error with a suggestion. */
+int word_choose(const char *word, const char *const *words, const char *what, struct place place,
+		struct diag *diag);
+
+#endif

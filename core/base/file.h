@@ -1,0 +1,22 @@
+/* Reading whole files and folders. */
+#ifndef PMUSIM_CORE_BASE_FILE_H
+#define PMUSIM_CORE_BASE_FILE_H
+
+#include "core/base/diag.h"
+
+enum { MAX_FILE_BYTES = 16 << 20 };
+
+/* The bytes are followed by a NUL. `length` may be NULL. */
+int file_read(struct arena *arena, const char *path, const char **bytes, size_t *length,
+	      struct diag *diag);
+
+/* Appends the names in a folder that do not start with a dot, in version order. */
+int file_list(struct arena *arena, const char *folder, strings *names, struct diag *diag);
+
+bool file_is_folder(const char *path);
+bool file_has_suffix(const char *path, const char *suffix);
+
+/* `path` as seen from the folder that holds `base`, which may be NULL. */
+const char *file_beside(struct arena *arena, const char *base, const char *path);
+
+#endif

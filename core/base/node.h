@@ -1,0 +1,63 @@
+/* YAML documents as trees that remember their places, and checked access to them. */
+#ifndef PMUSIM_CORE_BASE_NODE_H
+#define PMUSIM_CORE_BASE_NODE_H
+
+#include "core/base/diag.h"
+
+enum { FORMAT_VERSION = 1, MAX_YAML_DEPTH = 32, MAX_YAML_NODES = 1000000 };
+
+enum node_kind { NODE_NULL, NODE_SCALAR, NODE_LIST, NODE_MAP };
+
+/* A value. The children of a map carry their keys. */
+struct node {
+	enum node_kind kind;
+	bool quoted;
+	uint32_t key_line, key_column;
+	struct place place;
+	const char *key;
+	const char *text; /* "" unless a scalar */
+	struct node *first, *next;
+};
+
+#define FOR_EACH_CHILD(child, parent) \
+	for (const struct node *child = (parent) ? (parent)->first : NULL; (child); \
+	     (child) = (child)->next)
+
+/* Gives a list of the documents that are not empty. `name` must outlive them. */
+int node_parse(struct arena *arena, const char *name, const char *bytes, size_t length,
+	       struct node **documents, struct diag *diag);
+int node_parse_file(struct arena *arena, const char *path, struct node **documents,
+		    struct diag *diag);
+
+/* The value of a key, in any letter case; NULL if it, or the map, is absent. */
+struct node *node_get(const struct node *map, const char *key);
+size_t node_count(const struct node *node);
+struct place node_key_place(const struct node *node);
+
+/* The place of a scalar's first character, past any quote. */
+struct place node_text_place(const struct node *node);
+
+/*
+ * Each of these accepts a NULL node, and then leaves its output as it was: so the caller sets
+ * the default first.
+ */
+int node_expect(const struct node *node, enum node_kind kind, struct diag *diag);
+int node_keys(const struct node *map, const char *const *allowed, struct diag *diag);
+int node_string(const struct node *node, const char **out, struct diag *diag);
+int node_bool(const struct node *node, bool *out, struct diag *diag);
+int node_u64(const struct node *node, uint64_t *out, struct diag *diag);
+int node_int(const struct node *node, int low, int high, int *out, struct diag *diag);
+int node_real(const struct node *node, double *out, struct diag *diag);
+int node_duration(const struct node *node, uint64_t *out_ns, struct diag *diag);
+int node_choice(const struct node *node, const char *const *words, int *out, struct diag *diag);
+
+/* Refuses a document whose `version` is newer than this program. */
+int node_check_version(const struct node *document, struct diag *diag);
+
+/* "'KEY' must be WHAT, not 'VALUE'". */
+void node_mismatch(const struct node *node, const char *what, struct diag *diag);
+#define FAIL_MISMATCH(node, what, diag) (node_mismatch((node), (what), (diag)), -EINVAL)
+
+#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+#endif

@@ -1,0 +1,232 @@
+/* Builds node trees from libyaml's events, with the limits that libyaml lacks. */
+#include "core/base/file.h"
+#include "core/base/map.h"
+#include "core/base/node.h"
+
+#include <string.h>
+#include <strings.h>
+#include <yaml.h>
+
+/* A map with more keys than this is checked for duplicates by hashing. */
+enum { FEW_KEYS = 16 };
+
+struct anchor {
+	const struct node *node;
+	size_t nodes, height;
+};
+
+struct loader {
+	struct arena *arena;
+	struct diag *diag;
+	const char *name, *bytes;
+	yaml_parser_t parser;
+	yaml_event_t event;
+	size_t nodes; /* with aliases expanded */
+	size_t deepest;
+	struct map anchor_names;
+	VEC(struct anchor) anchors;
+};
+
+static struct place place_at(const struct loader *l, yaml_mark_t mark)
+{
+	return (struct place){ l->name, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1 };
+}
+
+static int advance(struct loader *l)
+{
+	yaml_event_delete(&l->event);
+	if (yaml_parser_parse(&l->parser, &l->event))
+		return 0;
+	if (l->parser.error == YAML_MEMORY_ERROR || !l->parser.problem)
+		return -ENOMEM;
+	if (l->parser.error == YAML_READER_ERROR)
+		return FAIL(l->diag,
+			    place_within((struct place){ l->name, 1, 1 }, l->bytes,
+					 l->parser.problem_offset),
+			    "%s; save the file as UTF-8 text", l->parser.problem);
+	const struct place place = place_at(l, l->parser.problem_mark);
+
+	if (!l->parser.context)
+		return FAIL(l->diag, place, "%s", l->parser.problem);
+	return FAIL(l->diag, place, "%s (%s at line %zu)%s", l->parser.problem, l->parser.context,
+		    l->parser.context_mark.line + 1,
+		    strstr(l->parser.problem, "cannot start any token")
+			    ? "; YAML is indented with spaces, not tabs, and text that starts with "
+			      "a symbol needs quotes"
+			    : "");
+}
+
+static int read_scalar(struct loader *l, struct node *node)
+{
+	const char *value = (const char *)l->event.data.scalar.value;
+	const size_t length = l->event.data.scalar.length;
+
+	if (strlen(value) != length)
+		return FAIL(l->diag, node->place, "text may not hold a NUL character");
+	node->quoted = l->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
+	if (!node->quoted && (!length || strcmp(value, "~") == 0 || strcasecmp(value, "null") == 0))
+		return 0;
+	node->kind = NODE_SCALAR;
+	node->text = arena_strndup(l->arena, value, length);
+	return 0;
+}
+
+static int check_new_key(struct loader *l, const struct node *map, size_t count, struct map *seen,
+			 const struct node *key)
+{
+	if (key->kind != NODE_SCALAR)
+		return FAIL(l->diag, key->place,
+			    "a key must be a word; is a quote missing around text with braces?");
+	if (count == FEW_KEYS)
+		FOR_EACH_CHILD(child, map)
+			TRY(map_put(l->arena, seen, child->key, 0));
+	if (count < FEW_KEYS ? node_get(map, key->text) != NULL : map_get(seen, key->text, NULL))
+		return FAIL(l->diag, key->place, "the key '%.200s' is given twice", key->text);
+	return count < FEW_KEYS ? 0 : map_put(l->arena, seen, key->text, 0);
+}
+
+static int read_value(struct loader *l, struct node *node, size_t depth);
+
+static int read_children(struct loader *l, struct node *node, size_t depth)
+{
+	struct map seen = { .ignore_case = true };
+	struct node **tail = &node->first;
+
+	for (size_t count = 0;; count++) {
+		struct node key = { 0 }, *child;
+
+		TRY(advance(l));
+		if (l->event.type == YAML_SEQUENCE_END_EVENT ||
+		    l->event.type == YAML_MAPPING_END_EVENT)
+			return 0;
+		if (node->kind == NODE_MAP) {
+			TRY(read_value(l, &key, depth + 1));
+			TRY(check_new_key(l, node, count, &seen, &key));
+			TRY(advance(l));
+		}
+		ALLOC(l->arena, child, 1);
+		TRY(read_value(l, child, depth + 1));
+		child->key = key.text;
+		child->key_line = key.place.line;
+		child->key_column = key.place.column;
+		*tail = child;
+		tail = &child->next;
+	}
+}
+
+static int check_limits(struct loader *l, struct place place, size_t nodes, size_t depth)
+{
+	l->nodes += nodes;
+	l->deepest = MAX(l->deepest, depth);
+	if (depth > MAX_YAML_DEPTH)
+		return FAIL(l->diag, place, "nested deeper than the limit of %d levels",
+			    MAX_YAML_DEPTH);
+	if (l->nodes > MAX_YAML_NODES)
+		return FAIL(l->diag, place,
+			    "more than the limit of %d values in one file, aliases expanded",
+			    MAX_YAML_NODES);
+	return 0;
+}
+
+static int read_alias(struct loader *l, struct node *node, size_t depth)
+{
+	const char *name = (const char *)l->event.data.alias.anchor;
+	size_t index;
+
+	if (!map_get(&l->anchor_names, name, &index))
+		return FAIL(l->diag, node->place, "the alias '*%.200s' names no finished anchor",
+			    name);
+	const struct anchor *anchor = &l->anchors.v[index];
+
+	TRY(check_limits(l, node->place, anchor->nodes, depth + anchor->height));
+	*node = *anchor->node;
+	node->next = NULL;
+	return 0;
+}
+
+static const char *anchor_of(const yaml_event_t *event)
+{
+	if (event->type == YAML_SCALAR_EVENT)
+		return (const char *)event->data.scalar.anchor;
+	if (event->type == YAML_MAPPING_START_EVENT)
+		return (const char *)event->data.mapping_start.anchor;
+	return (const char *)event->data.sequence_start.anchor;
+}
+
+static int read_value(struct loader *l, struct node *node, size_t depth)
+{
+	const size_t nodes_before = l->nodes, deepest_before = l->deepest;
+
+	*node = (struct node){ .place = place_at(l, l->event.start_mark), .text = "" };
+	if (l->event.type == YAML_ALIAS_EVENT)
+		return read_alias(l, node, depth);
+	const char *anchor =
+		anchor_of(&l->event) ? arena_strdup(l->arena, anchor_of(&l->event)) : NULL;
+
+	l->deepest = 0;
+	TRY(check_limits(l, node->place, 1, depth));
+	if (l->event.type == YAML_SCALAR_EVENT) {
+		TRY(read_scalar(l, node));
+	} else {
+		node->kind = l->event.type == YAML_MAPPING_START_EVENT ? NODE_MAP : NODE_LIST;
+		TRY(read_children(l, node, depth));
+	}
+	if (anchor) {
+		struct node *copy;
+
+		ALLOC(l->arena, copy, 1);
+		*copy = *node;
+		TRY(map_put(l->arena, &l->anchor_names, anchor, l->anchors.n));
+		PUSH(l->arena, l->anchors,
+		     (struct anchor){ copy, l->nodes - nodes_before, l->deepest - depth });
+	}
+	l->deepest = MAX(l->deepest, deepest_before);
+	return 0;
+}
+
+static int read_stream(struct loader *l, struct node **documents)
+{
+	ALLOC(l->arena, *documents, 1);
+	**documents = (struct node){ .kind = NODE_LIST, .place = { l->name, 1, 1 }, .text = "" };
+
+	for (struct node **tail = &(*documents)->first; l->event.type != YAML_STREAM_END_EVENT;) {
+		struct node *document;
+
+		TRY(advance(l));
+		if (l->event.type != YAML_DOCUMENT_START_EVENT)
+			continue;
+		ALLOC(l->arena, document, 1);
+		TRY(advance(l));
+		TRY(read_value(l, document, 0));
+		if (document->kind != NODE_NULL) {
+			*tail = document;
+			tail = &document->next;
+		}
+	}
+	return 0;
+}
+
+int node_parse(struct arena *arena, const char *name, const char *bytes, size_t length,
+	       struct node **documents, struct diag *diag)
+{
+	struct loader l = { .arena = arena, .diag = diag, .name = name, .bytes = bytes };
+
+	if (!yaml_parser_initialize(&l.parser))
+		return -ENOMEM;
+	yaml_parser_set_input_string(&l.parser, (const unsigned char *)bytes, length);
+	const int err = read_stream(&l, documents);
+
+	yaml_event_delete(&l.event);
+	yaml_parser_delete(&l.parser);
+	return arena_status(arena, err);
+}
+
+int node_parse_file(struct arena *arena, const char *path, struct node **documents,
+		    struct diag *diag)
+{
+	const char *bytes;
+	size_t length = 0;
+
+	TRY(file_read(arena, path, &bytes, &length, diag));
+	return node_parse(arena, arena_strdup(arena, path), bytes, length, documents, diag);
+}

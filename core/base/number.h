@@ -1,0 +1,40 @@
+/* Numbers and times as people write them. Parsing is exact and does not depend on the locale. */
+#ifndef PMUSIM_CORE_BASE_NUMBER_H
+#define PMUSIM_CORE_BASE_NUMBER_H
+
+#include "core/base/arena.h"
+
+__extension__ typedef unsigned __int128 uint128;
+
+#define NS_PER_US UINT64_C(1000)
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_S UINT64_C(1000000000)
+#define MAX_DURATION_NS (UINT64_C(366) * 86400 * NS_PER_S)
+#define DURATION_FORM \
+	"a time with a unit (ns, us, ms, s, m, h or d) of at most 366 days, such as 960ms"
+
+/* Decimal or 0x hexadecimal. */
+bool parse_u64(const char *text, uint64_t *out);
+
+/* Also 2.5e9, 1_000, and the suffixes k, M and G, if the result is whole. */
+bool parse_count(const char *text, uint64_t *out);
+
+/* A number with no unit is in `bare_unit_ns`; if that is 0, only 0 may go without a unit. */
+bool parse_duration(const char *text, uint64_t bare_unit_ns, uint64_t *out_ns);
+
+/* A finite decimal number at the start of `text`; returns what follows it, or NULL. */
+const char *parse_real(const char *text, double *out);
+
+const char *format_duration(struct arena *arena, uint64_t ns);
+
+static inline uint64_t saturate(uint128 value)
+{
+	return value > UINT64_MAX ? UINT64_MAX : (uint64_t)value;
+}
+
+static inline uint64_t add_saturating(uint64_t a, uint64_t b)
+{
+	return saturate((uint128)a + b);
+}
+
+#endif

@@ -1,0 +1,153 @@
+#include "core/base/options.h"
+
+#include "core/base/number.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <string.h>
+
+enum { FIRST_LONG_ID = 256 };
+
+struct parser {
+	struct arena *arena;
+	VEC(const struct option_spec *) specs;
+	VEC(struct option) longs;
+	struct text letters;
+	char **argv;
+	int argc;
+};
+
+static int add_spec(struct parser *p, const struct option_spec *spec)
+{
+	int argument = no_argument;
+
+	if (spec->argument)
+		argument = spec->argument[0] == '[' ? optional_argument : required_argument;
+	if (spec->letter)
+		text_add(&p->letters, "%c%s", spec->letter, spec->argument ? ":" : "");
+	PUSH(p->arena, p->longs,
+	     (struct option){ spec->name, argument, NULL, FIRST_LONG_ID + (int)p->specs.n });
+	PUSH(p->arena, p->specs, spec);
+	return 0;
+}
+
+static const struct option_spec *spec_of(const struct parser *p, int id)
+{
+	for (size_t i = 0; id && i < p->specs.n; i++)
+		if (id == FIRST_LONG_ID + (int)i || id == p->specs.v[i]->letter)
+			return p->specs.v[i];
+	return NULL;
+}
+
+static int fail_option(const struct parser *p, int id, struct diag *diag)
+{
+	const struct option_spec *spec = spec_of(p, optopt);
+	const char *word = p->argv[optind - 1];
+
+	if (spec)
+		return FAIL(diag, NOWHERE, "%s %s", option_spelling(p->arena, spec),
+			    id == ':' ? "needs a value" : "takes no value");
+	if (optopt)
+		return FAIL(diag, NOWHERE, "unknown option '-%c'", optopt);
+	struct near_miss miss = { .typed = arena_strndup(p->arena, word, strcspn(word, "=")) };
+
+	for (size_t i = 0; i < p->specs.n; i++)
+		near_miss_offer(&miss, arena_printf(p->arena, "--%s", p->specs.v[i]->name));
+	return FAIL_UNKNOWN(diag, NOWHERE, "option", &miss);
+}
+
+static int scan(struct parser *p, struct options *out, struct diag *diag)
+{
+	int id, end = 1;
+
+	optind = 0;
+	while ((id = getopt_long(p->argc, p->argv, text_get(&p->letters), p->longs.v, NULL)) !=
+	       -1) {
+		const struct option_spec *spec = spec_of(p, id);
+
+		if (!spec)
+			return fail_option(p, id, diag);
+		PUSH(p->arena, out->given, (struct given_option){ spec, optarg ? optarg : "" });
+		end = optind;
+	}
+	out->dashes = optind > end;
+	for (int i = optind; i <= p->argc; i++)
+		PUSH(p->arena, out->words, p->argv[i]);
+	out->words.n--;
+	return 0;
+}
+
+int options_parse(struct arena *arena, const struct option_spec *const *tables,
+		  enum option_order order, const char *const *args, size_t count,
+		  struct options *out, struct diag *diag)
+{
+	static pthread_mutex_t getopt_lock = PTHREAD_MUTEX_INITIALIZER;
+	struct parser p = { .arena = arena, .letters = { .arena = arena }, .argc = (int)count + 1 };
+
+	*out = (struct options){ 0 };
+	text_add(&p.letters, "%s:", order == OPTIONS_BEFORE_WORDS ? "+" : "");
+	for (; *tables; tables++)
+		for (const struct option_spec *spec = *tables; spec->name; spec++)
+			TRY(add_spec(&p, spec));
+	PUSH(arena, p.longs, (struct option){ 0 });
+	ALLOC(arena, p.argv, count + 2);
+	ALLOC(arena, p.argv[0], 1);
+	if (count)
+		memcpy(p.argv + 1, args, count * sizeof(*args));
+	TRY(arena_status(arena, 0));
+
+	pthread_mutex_lock(&getopt_lock);
+	char *const saved_argument = optarg;
+	const int saved_index = optind, saved_option = optopt;
+	const int err = scan(&p, out, diag);
+
+	optarg = saved_argument;
+	optind = saved_index;
+	optopt = saved_option;
+	pthread_mutex_unlock(&getopt_lock);
+	return arena_status(arena, err);
+}
+
+bool option_is(const struct given_option *option, const char *name)
+{
+	return strcmp(option->spec->name, name) == 0;
+}
+
+const char *options_get(const struct options *options, const char *name)
+{
+	for (size_t i = options->given.n; i-- > 0;)
+		if (option_is(&options->given.v[i], name))
+			return options->given.v[i].value;
+	return NULL;
+}
+
+const char *option_spelling(struct arena *arena, const struct option_spec *spec)
+{
+	return spec->letter ? arena_printf(arena, "-%c", spec->letter)
+			    : arena_printf(arena, "--%s", spec->name);
+}
+
+int options_u64(const struct options *options, const char *name, uint64_t low, uint64_t high,
+		uint64_t *out, struct diag *diag)
+{
+	const char *text = options_get(options, name);
+
+	if (text && (!parse_count(text, out) || *out < low || *out > high))
+		return FAIL(diag, NOWHERE,
+			    "--%s must be a whole number from %" PRIu64 " to %" PRIu64
+			    ", not '%.100s'",
+			    name, low, high, text);
+	return 0;
+}
+
+int options_duration(const struct options *options, const char *name, uint64_t bare_unit_ns,
+		     uint64_t *out_ns, struct diag *diag)
+{
+	const char *text = options_get(options, name);
+
+	if (text && !parse_duration(text, bare_unit_ns, out_ns))
+		return FAIL(diag, NOWHERE, "--%s must be " DURATION_FORM ", not '%.100s'", name,
+			    text);
+	return 0;
+}

@@ -1,0 +1,26 @@
+/* Keeps people's text as text in each output format, and splits shell-style command lines. */
+#ifndef PMUSIM_CORE_BASE_QUOTE_H
+#define PMUSIM_CORE_BASE_QUOTE_H
+
+#include "core/base/diag.h"
+
+/* A JSON string with its quotes, which is also a YAML scalar; "null" for NULL. */
+const char *quote_json(struct arena *arena, const char *text);
+
+/* For an XML attribute or element. */
+const char *quote_xml(struct arena *arena, const char *text);
+
+/* A CSV field, in quotes only if it holds the separator, a quote or a line break. */
+const char *quote_csv(struct arena *arena, const char *text, const char *separator);
+
+/* With control characters as spaces, for line-based output. */
+const char *quote_line(struct arena *arena, const char *text);
+
+/* Words that a POSIX shell reads back unchanged. */
+const char *quote_command(struct arena *arena, const char *const *words, size_t count);
+
+/* The reverse: honours quotes and backslashes, and expands nothing. */
+int split_command(struct arena *arena, const char *line, struct place place, strings *words,
+		  struct diag *diag);
+
+#endif
