@@ -1,0 +1,94 @@
+/*
+ * The one seam between the counting engine and a kernel, real or simulated. It is the kernel's
+ * own interface: attrs in, bytes out, errors as negative errno.
+ */
+#ifndef PMUSIM_CORE_BACKEND_H
+#define PMUSIM_CORE_BACKEND_H
+
+#include "core/abi.h"
+#include "core/machine/machine.h"
+
+#define NO_DEADLINE UINT64_MAX
+
+/* The arguments of perf_event_open(). */
+struct open_call {
+	struct perf_event_attr attr;
+	int pid, cpu;
+	int group; /* the leader's handle, or -1 */
+	uint64_t flags;
+	const char *label; /* what explanations call the event; may be NULL */
+};
+
+enum control { CONTROL_ENABLE, CONTROL_DISABLE, CONTROL_RESET };
+
+/* A task to measure: a command, or with no `argv` a task that is busy for `duration_ns`. */
+struct command {
+	const char *const *argv;
+	uint64_t duration_ns; /* NO_DEADLINE unless it was asked for */
+	int cpu; /* where it runs, or -1 for anywhere */
+};
+
+enum wake { WAKE_DEADLINE, WAKE_EXIT, WAKE_INTERRUPT };
+
+struct wait {
+	uint64_t deadline_ns;
+	int pid; /* a task whose exit ends the wait, or 0 */
+	bool busy; /* stay on the CPU meanwhile */
+};
+
+struct task_end {
+	int status; /* as a shell reports it: the exit code, or 128 + the signal */
+	uint64_t user_ns, system_ns;
+};
+
+struct thread {
+	int tid;
+	const char *name;
+};
+typedef VEC(struct thread) threads;
+
+struct backend;
+
+struct backend_ops {
+	/* Returns a handle. */
+	int (*open)(struct backend *self, const struct open_call *call);
+	/* Follows the one CPU-wide event that all clients with this attr share (bperf). */
+	int (*open_shared)(struct backend *self, const struct open_call *call);
+	int (*control)(struct backend *self, int handle, enum control op, bool whole_group);
+	/* Returns the number of bytes, in the layout of the event's read_format. */
+	int (*read)(struct backend *self, int handle, void *buffer, size_t size);
+	/* Moves whole pending records into the buffer and returns their bytes. */
+	int (*samples)(struct backend *self, int handle, void *buffer, size_t size);
+	void (*close)(struct backend *self, int handle);
+
+	uint64_t (*now)(struct backend *self);
+	/* Returns an enum wake; `end` is filled in for WAKE_EXIT. */
+	int (*wait)(struct backend *self, const struct wait *wait, struct task_end *end);
+	/* Starts a task that waits just before its exec, and returns its pid. */
+	int (*spawn)(struct backend *self, const struct command *command, struct diag *diag);
+	/* Lets it go on. Fails with the errno of the exec. */
+	int (*release)(struct backend *self, int pid);
+	/* Ends a spawned task that has not been waited for. */
+	void (*terminate)(struct backend *self, int pid, struct task_end *end);
+	int (*move)(struct backend *self, int pid, int cpu);
+	/* Appends the threads of the process that holds task `pid`, or of all processes for -1. */
+	int (*threads)(struct backend *self, int pid, struct arena *arena, threads *out);
+
+	/* Raises this process's soft limit on descriptors; false if it is at the hard limit. */
+	bool (*raise_descriptor_limit)(struct backend *self);
+	void (*free)(struct backend *self);
+};
+
+/* Embedded first in each backend's own struct. */
+struct backend {
+	const struct backend_ops *ops;
+	const struct machine *machine;
+};
+
+static inline void backend_free(struct backend *backend)
+{
+	if (backend)
+		backend->ops->free(backend);
+}
+
+#endif

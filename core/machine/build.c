@@ -1,0 +1,101 @@
+/* Reads a machine's settings and metrics. */
+#include "core/machine/build.h"
+
+#include "core/base/number.h"
+
+#include <string.h>
+
+enum { DEFAULT_DESCRIPTORS = 1 << 20, DEFAULT_MAP_ENTRIES = 100, DEFAULT_PARANOID = 2 };
+
+const char *const machine_keys[] = {
+	"version",	"name",	    "extends",	   "description",      "cpuid",	      "sockets",
+	"dies",		"nodes",    "cores",	   "threads",	       "small_cores", "cpus",
+	"nmi_watchdog", "paranoid", "descriptors", "descriptors_hard", "call_cost",   "bperf",
+	"pmus",		"metrics",  "rivals",	   "workload",	       NULL,
+};
+
+static int build_metric(struct machine *machine, const struct node *node, struct diag *diag)
+{
+	const struct node *expression =
+		node->kind == NODE_MAP ? node_get(node, "expression") : node;
+	struct metric metric = { .name = node->key, .groups = "", .ungrouped_in = "" };
+	int constraint = GROUP_ALWAYS;
+
+	if (node->kind == NODE_MAP)
+		TRY(node_keys(node,
+			      WORDS("expression", "groups", "threshold", "constraint", "unit",
+				    "description", "pmu"),
+			      diag));
+	if (!expression)
+		return FAIL(diag, node->place, "the metric '%s' needs an 'expression'", node->key);
+	TRY(node_string(expression, &metric.expression, diag));
+	TRY(node_string(node_get(node, "groups"), &metric.groups, diag));
+	TRY(node_string(node_get(node, "threshold"), &metric.threshold, diag));
+	TRY(node_string(node_get(node, "unit"), &metric.scale_unit, diag));
+	TRY(node_string(node_get(node, "description"), &metric.description, diag));
+	TRY(node_string(node_get(node, "pmu"), &metric.pmu, diag));
+	TRY(node_choice(node_get(node, "constraint"), metric_constraint_names, &constraint, diag));
+	metric.constraint = (enum metric_constraint)constraint;
+	metric.place = node_text_place(expression);
+	metric.builtin = node->place.file &&
+			 strncmp(node->place.file, BUILTIN_PREFIX, strlen(BUILTIN_PREFIX)) == 0;
+	PUSH(&machine->arena, machine->metrics, metric);
+	return 0;
+}
+
+static int build_limits(struct machine *machine, const struct node *root, struct diag *diag)
+{
+	const struct node *bperf = node_get(root, "bperf"), *cost = node_get(root, "call_cost");
+	int soft = DEFAULT_DESCRIPTORS;
+
+	machine->privileged = !node_get(root, "paranoid");
+	machine->paranoid = DEFAULT_PARANOID;
+	TRY(node_int(node_get(root, "paranoid"), -1, 4, &machine->paranoid, diag));
+
+	TRY(node_int(node_get(root, "descriptors"), 3, DEFAULT_DESCRIPTORS, &soft, diag));
+	int hard = soft;
+
+	TRY(node_int(node_get(root, "descriptors_hard"), node_get(root, "descriptors") ? soft : 3,
+		     DEFAULT_DESCRIPTORS, &hard, diag));
+	machine->descriptors = (uint64_t)MIN(soft, hard);
+	machine->descriptors_hard = (uint64_t)hard;
+
+	machine->call_cost_ns = NS_PER_US;
+	TRY(node_duration(cost, &machine->call_cost_ns, diag));
+	if (machine->call_cost_ns > NS_PER_S)
+		return FAIL_MISMATCH(cost, "at most 1s", diag);
+
+	machine->bperf_map_entries = DEFAULT_MAP_ENTRIES;
+	TRY(node_keys(bperf, WORDS("map_entries"), diag));
+	return node_int(node_get(bperf, "map_entries"), 1, 65536, &machine->bperf_map_entries,
+			diag);
+}
+
+int machine_build(struct machine *machine, const struct node *root, struct diag *diag)
+{
+	const struct node *definitions = node_get(root, "metrics"), *pmus = node_get(root, "pmus");
+
+	machine->description = machine->cpuid = "";
+	machine->tsc_hz = 2500000000;
+	TRY(node_string(node_get(root, "name"), &machine->name, diag));
+	TRY(node_string(node_get(root, "description"), &machine->description, diag));
+	TRY(node_string(node_get(root, "cpuid"), &machine->cpuid, diag));
+	TRY(build_limits(machine, root, diag));
+	TRY(machine_build_topology(machine, root, diag));
+	if (!pmus)
+		return FAIL(diag, root->place,
+			    "a machine needs 'pmus', or 'extends' to take them from another");
+	TRY(machine_build_pmus(machine, pmus, diag));
+
+	const struct pmu *core = machine_core_pmu(machine, -1);
+
+	machine->nmi_watchdog = core && core->driver == DRIVER_X86;
+	TRY(node_bool(node_get(root, "nmi_watchdog"), &machine->nmi_watchdog, diag));
+	TRY(node_expect(definitions, NODE_MAP, diag));
+	FOR_EACH_CHILD(metric, definitions)
+		if (metric->kind != NODE_NULL)
+			TRY(build_metric(machine, metric, diag));
+	machine->rivals = node_get(root, "rivals");
+	machine->workload = node_get(root, "workload");
+	return 0;
+}

@@ -1,0 +1,78 @@
+/* Lays out a machine's CPUs, from numbers or from a list. */
+#include "core/machine/build.h"
+
+static int from_list(struct machine *machine, const struct node *list, struct diag *diag)
+{
+	TRY(node_expect(list, NODE_LIST, diag));
+	if (!list->first)
+		return FAIL(diag, list->place, "a machine needs at least one CPU");
+	ALLOC(&machine->arena, machine->cpus, MAX_MACHINE_CPUS);
+	FOR_EACH_CHILD(entry, list) {
+		int number = machine->nr_cpus;
+		struct cpu cpu = { 0 };
+
+		TRY(node_keys(entry, WORDS("cpu", "socket", "die", "core", "node", "small"), diag));
+		TRY(node_int(node_get(entry, "cpu"), 0, MAX_MACHINE_CPUS - 1, &number, diag));
+		if (number >= MAX_MACHINE_CPUS)
+			return FAIL(diag, entry->place, "more than the limit of %d CPUs",
+				    MAX_MACHINE_CPUS);
+		if (cpuset_has(&machine->online, number))
+			return FAIL(diag, entry->place, "CPU %d is listed twice", number);
+		cpu.core = number;
+		TRY(node_int(node_get(entry, "socket"), 0, INT32_MAX, &cpu.socket, diag));
+		TRY(node_int(node_get(entry, "die"), 0, INT32_MAX, &cpu.die, diag));
+		TRY(node_int(node_get(entry, "core"), 0, INT32_MAX, &cpu.core, diag));
+		TRY(node_int(node_get(entry, "node"), 0, MAX_MACHINE_CPUS - 1, &cpu.node, diag));
+		TRY(node_bool(node_get(entry, "small"), &cpu.small, diag));
+		machine->cpus[number] = cpu;
+		cpuset_add(&machine->online, number);
+		machine->nr_cpus = MAX(machine->nr_cpus, number + 1);
+	}
+	machine->smt = machine_count_domains(machine, SCOPE_CORE) < cpuset_count(&machine->online);
+	return 0;
+}
+
+/* Threads of a core are neighbours, small cores follow the big ones, and die ids are global. */
+static int from_numbers(struct machine *machine, const struct node *root, struct diag *diag)
+{
+	int sockets = 1, dies = 1, nodes = 1, cores = 1, threads = 1, small = 0;
+
+	TRY(node_int(node_get(root, "sockets"), 1, MAX_MACHINE_CPUS, &sockets, diag));
+	TRY(node_int(node_get(root, "cores"), 1, MAX_MACHINE_CPUS, &cores, diag));
+	TRY(node_int(node_get(root, "threads"), 1, 8, &threads, diag));
+	TRY(node_int(node_get(root, "small_cores"), 0, MAX_MACHINE_CPUS, &small, diag));
+	const int per_socket = cores + small, total = sockets * (cores * threads + small);
+
+	if (total > MAX_MACHINE_CPUS)
+		return FAIL(diag, root->place, "%d CPUs are more than the limit of %d", total,
+			    MAX_MACHINE_CPUS);
+	TRY(node_int(node_get(root, "dies"), 1, per_socket, &dies, diag));
+	TRY(node_int(node_get(root, "nodes"), 1, sockets * per_socket, &nodes, diag));
+
+	ALLOC(&machine->arena, machine->cpus, (size_t)total);
+	for (int i = 0; i < sockets * per_socket; i++) {
+		const int socket = i / per_socket, core = i % per_socket;
+
+		for (int thread = 0; thread < (core < cores ? threads : 1); thread++) {
+			cpuset_add(&machine->online, machine->nr_cpus);
+			machine->cpus[machine->nr_cpus++] = (struct cpu){
+				.socket = socket,
+				.die = socket * dies + core * dies / per_socket,
+				.core = core,
+				.node = i * nodes / (sockets * per_socket),
+				.small = core >= cores,
+			};
+		}
+	}
+	machine->smt = threads > 1;
+	return 0;
+}
+
+int machine_build_topology(struct machine *machine, const struct node *root, struct diag *diag)
+{
+	const struct node *list = node_get(root, "cpus");
+
+	TRY(list ? from_list(machine, list, diag) : from_numbers(machine, root, diag));
+	machine_assume_caches(machine);
+	return 0;
+}

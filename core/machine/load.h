@@ -1,0 +1,39 @@
+/* Machine files: the built-in ones, extending, settings, and writing one. */
+#ifndef PMUSIM_CORE_MACHINE_LOAD_H
+#define PMUSIM_CORE_MACHINE_LOAD_H
+
+#include "core/machine/machine.h"
+
+#include <stdio.h>
+
+struct builtin_machine {
+	const char *name, *text;
+};
+
+/* Ends with a NULL name. Generated from builtin/ at build time. */
+extern const struct builtin_machine builtin_machines[];
+
+struct machine_source {
+	const char *name; /* a built-in name or a path */
+	const char *text; /* if not NULL, the file's content, and `name` only names it */
+	struct place place; /* where it was asked for; a relative path starts beside this file */
+	const struct node *settings; /* a map of dotted keys, or NULL; must outlive the machine */
+};
+
+int machine_load(struct machine **out, const struct machine_source *source, struct diag *diag);
+
+/* Adds "KEY=VALUE" to a map of settings, which is made if NULL. */
+int machine_add_setting(struct arena *arena, struct node **settings, const char *assignment,
+			struct diag *diag);
+
+/* Adds a key and a YAML value to such a map. */
+int machine_put_setting(struct arena *arena, struct node **settings, const char *key,
+			const struct node *value);
+
+/*
+ * Writes what sysfs and probing show of `machine`. With a `base`, the file extends that built-in
+ * machine, which gives the constraints; without, generic events come from the PMU's tables.
+ */
+int machine_write(FILE *out, const struct machine *machine, const struct machine *base);
+
+#endif

@@ -1,0 +1,180 @@
+/* Questions about a machine as a whole. */
+#include "core/machine/machine.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+const char *const driver_names[] = { "software",   "msr",    "x86",	  "arm",  "uncore",
+				     "uncore-amd", "energy", "residency", "none", NULL };
+const char *const scope_names[] = { "cpu", "core", "die", "socket", "system", NULL };
+const char *const metric_constraint_names[] = { "GROUP_EVENTS", "NO_GROUP_EVENTS",
+						"NO_GROUP_EVENTS_NMI", "NO_GROUP_EVENTS_SMT",
+						NULL };
+
+void machine_free(struct machine *machine)
+{
+	if (machine)
+		arena_free(&machine->arena);
+	free(machine);
+}
+
+const struct pmu *machine_pmu_named(const struct machine *machine, const char *name)
+{
+	for (size_t i = 0; i < machine->pmus.n; i++)
+		if (strcasecmp(machine->pmus.v[i].name, name) == 0)
+			return &machine->pmus.v[i];
+	return NULL;
+}
+
+const struct pmu *machine_pmu_of_type(const struct machine *machine, uint32_t type)
+{
+	for (size_t i = 0; i < machine->pmus.n; i++)
+		if (machine->pmus.v[i].type == type)
+			return &machine->pmus.v[i];
+	return NULL;
+}
+
+const struct pmu *machine_core_pmu(const struct machine *machine, int cpu)
+{
+	const struct pmu *found = NULL;
+
+	for (size_t i = 0; i < machine->pmus.n; i++) {
+		const struct pmu *pmu = &machine->pmus.v[i];
+
+		if (pmu_is_core(pmu) && (cpu < 0 || cpuset_has(&pmu->cpus, cpu)) &&
+		    (!found || pmu->type < found->type))
+			found = pmu;
+	}
+	return found;
+}
+
+bool machine_is_hybrid(const struct machine *machine)
+{
+	int count = 0;
+
+	for (size_t i = 0; i < machine->pmus.n; i++)
+		count += pmu_is_core(&machine->pmus.v[i]);
+	return count > 1;
+}
+
+/*
+ * Linux 6.12, perf_init_event(): a generic event that names no PMU goes to the first core PMU
+ * that takes it. So does a raw one where no PMU has the raw type, as on Arm.
+ */
+const struct pmu *machine_pmu_for(const struct machine *machine, const struct perf_event_attr *attr,
+				  int cpu)
+{
+	if (attr_is_generic(attr)) {
+		const uint32_t named = (uint32_t)(attr->config >> EXTENDED_TYPE_SHIFT);
+		const struct pmu *pmu = named ? machine_pmu_of_type(machine, named)
+					      : machine_core_pmu(machine, cpu);
+
+		return pmu && pmu_is_core(pmu) ? pmu : NULL;
+	}
+	const struct pmu *pmu = machine_pmu_of_type(machine, attr->type);
+
+	return !pmu && attr->type == PERF_TYPE_RAW ? machine_core_pmu(machine, cpu) : pmu;
+}
+
+bool machine_same_domain(const struct machine *machine, enum scope scope, int a, int b)
+{
+	const struct cpu *x = &machine->cpus[a], *y = &machine->cpus[b];
+
+	return (scope > SCOPE_SOCKET || x->socket == y->socket) &&
+	       (scope > SCOPE_DIE || x->die == y->die) &&
+	       (scope > SCOPE_CORE || x->core == y->core) && (scope > SCOPE_CPU || a == b);
+}
+
+/* The nearest CPU below `cpu` in its domain, or -1. */
+static int earlier_in_domain(const struct machine *machine, enum scope scope, int cpu)
+{
+	int other = cpu - 1;
+
+	while (other >= 0 && !(cpuset_has(&machine->online, other) &&
+			       machine_same_domain(machine, scope, other, cpu)))
+		other--;
+	return other;
+}
+
+void machine_assume_caches(struct machine *machine)
+{
+	FOR_EACH_CPU(number, &machine->online) {
+		struct cpu *cpu = &machine->cpus[number];
+		const int sibling = earlier_in_domain(machine, SCOPE_CORE, number);
+		const int neighbour = earlier_in_domain(machine, SCOPE_DIE, number);
+
+		cpu->cluster = cpu->core;
+		cpu->caches[0] = cpu->caches[1] =
+			sibling < 0 ? number : machine->cpus[sibling].caches[0];
+		cpu->caches[2] = neighbour < 0 ? number : machine->cpus[neighbour].caches[2];
+	}
+}
+
+void machine_domains(const struct machine *machine, enum scope scope, struct cpuset *out)
+{
+	*out = machine->online;
+	if (scope == SCOPE_CPU)
+		return;
+	*out = (struct cpuset){ 0 };
+	FOR_EACH_CPU(cpu, &machine->online)
+		if (earlier_in_domain(machine, scope, cpu) < 0)
+			cpuset_add(out, cpu);
+}
+
+int machine_count_domains(const struct machine *machine, enum scope scope)
+{
+	struct cpuset domains;
+
+	machine_domains(machine, scope, &domains);
+	return cpuset_count(&domains);
+}
+
+int machine_read_cpus(const struct machine *machine, const struct node *node, struct cpuset *out,
+		      struct diag *diag)
+{
+	if (!node)
+		return 0;
+	*out = (struct cpuset){ 0 };
+	if (node->kind != NODE_LIST && !cpuset_parse(node->text, out))
+		return FAIL_MISMATCH(node, "a list of CPUs, such as \"0,2-3\"", diag);
+	FOR_EACH_CHILD(child, node) {
+		int cpu = 0;
+
+		TRY(node_int(child, 0, MAX_CPUS - 1, &cpu, diag));
+		cpuset_add(out, cpu);
+	}
+	FOR_EACH_CPU(cpu, out)
+		if (!cpuset_has(&machine->online, cpu))
+			return FAIL(diag, node->place, "%s has no CPU %d", machine->name, cpu);
+	return 0;
+}
+
+int machine_count_nodes(const struct machine *machine)
+{
+	int nodes = 0;
+
+	FOR_EACH_CPU(cpu, &machine->online)
+		nodes = MAX(nodes, machine->cpus[cpu].node + 1);
+	return nodes;
+}
+
+static int compare_pmus(const void *a, const void *b)
+{
+	return strverscmp(((const struct pmu *)a)->name, ((const struct pmu *)b)->name);
+}
+
+void machine_sort_pmus(struct machine *machine)
+{
+	if (machine->pmus.n)
+		qsort(machine->pmus.v, machine->pmus.n, sizeof(struct pmu), compare_pmus);
+}
+
+const char *counter_name(struct arena *arena, int counter)
+{
+	if (counter >= FIRST_TOPDOWN_COUNTER)
+		return arena_printf(arena, "topdown %d", counter - FIRST_TOPDOWN_COUNTER);
+	if (counter >= FIRST_FIXED_COUNTER)
+		return arena_printf(arena, "fixed %d", counter - FIRST_FIXED_COUNTER);
+	return arena_printf(arena, "general %d", counter);
+}
