@@ -1,0 +1,52 @@
+/* Every event and metric name that a machine knows. Tables are read on first need. */
+#ifndef PMUSIM_CORE_EVENTS_CATALOG_H
+#define PMUSIM_CORE_EVENTS_CATALOG_H
+
+#include "core/base/map.h"
+#include "core/machine/machine.h"
+
+/* An event of perf's JSON tables. */
+struct table_event {
+	struct alias alias;
+	const char *pmu; /* NULL for the core PMU */
+	size_t same_name; /* an earlier event with this name, or SIZE_MAX */
+};
+
+/* Set the first two fields, zero the rest, and call catalog_free() at the end. */
+struct catalog {
+	const struct machine *machine;
+	const char *events_dir; /* perf's pmu-events folder, or NULL */
+	struct arena arena;
+	bool loaded;
+	VEC(struct table_event) events;
+	struct map event_names; /* to the last event of that name */
+	metrics metrics;
+};
+
+void catalog_free(struct catalog *catalog);
+int catalog_load(struct catalog *catalog, struct diag *diag);
+
+/* Looks in the PMU's aliases and its own events, then in the tables if they are loaded. */
+const struct alias *catalog_find(const struct catalog *catalog, const struct pmu *pmu,
+				 const char *name);
+bool table_event_is_on(const struct table_event *event, const struct pmu *pmu);
+
+/* The PMU that the tables give for a name, whether or not the machine has it; else NULL. */
+const char *catalog_pmu_wanted(const struct catalog *catalog, const char *name);
+void catalog_offer_events(const struct catalog *catalog, struct near_miss *miss);
+
+/* Whether a CPU id, such as GenuineIntel-6-5E-3, fits a pattern of perf's mapfile. */
+bool cpuid_matches(const char *pattern, const char *cpuid);
+
+/* Encodes a libpfm4 name, with or without "model::", for a core PMU. -ENOENT if it is unknown. */
+int pfm_encode(const struct pmu *pmu, const char *name, struct encoding *out, struct place place,
+	       struct diag *diag);
+
+/* Appends libpfm4's events for the PMU as EVENT:UMASK, with no terms. */
+int pfm_list(struct arena *arena, const struct pmu *pmu, aliases *out);
+
+/* The event that an attr really selects, as perf would be asked for it. */
+const char *catalog_describe(struct arena *arena, const struct catalog *catalog,
+			     const struct perf_event_attr *attr, int cpu);
+
+#endif

@@ -1,0 +1,282 @@
+/* Takes an event list apart into sets, items, terms and modifiers. */
+#include "core/events/syntax.h"
+
+#include <ctype.h>
+#include <string.h>
+
+struct parser {
+	struct event_list *list;
+	struct diag *diag;
+	const char *at;
+	const char *marked; /* places are asked for in order, so each is counted from the last */
+	struct place mark;
+};
+
+static struct place here(struct parser *p)
+{
+	p->mark = place_within(p->mark, p->marked, (size_t)(p->at - p->marked));
+	p->marked = p->at;
+	return p->mark;
+}
+
+/* Returns whether it passed a line break. */
+static bool skip_blanks(struct parser *p)
+{
+	bool line_break = false;
+
+	for (;; p->at++) {
+		if (strncmp(p->at, "\xef\xbb\xbf", 3) == 0) /* a byte order mark */
+			p->at += 2;
+		else if (strncmp(p->at, "\xc2\xa0", 2) == 0) /* a no-break space */
+			p->at++;
+		else if (!isspace((unsigned char)*p->at) &&
+			 !(p->at[0] == '\\' && isspace((unsigned char)p->at[1])))
+			return line_break;
+		line_break |= *p->at == '\n' || *p->at == '\r';
+	}
+}
+
+static const char *take_word(struct parser *p, const char *also)
+{
+	const char *start = p->at;
+
+	while (isalnum((unsigned char)*p->at) || (*p->at && strchr(also, *p->at)))
+		p->at++;
+	return arena_strndup(p->list->arena, start, (size_t)(p->at - start));
+}
+
+static int unexpected(struct parser *p, const char *wanted)
+{
+	if (!*p->at)
+		return FAIL(p->diag, here(p), "expected %s, but the list ends", wanted);
+	if (!isprint((unsigned char)*p->at))
+		return FAIL(p->diag, here(p),
+			    "expected %s, not the byte 0x%02x; is it a typographic quote or dash?",
+			    wanted, (unsigned char)*p->at);
+	return FAIL(p->diag, here(p), "expected %s, not '%c'", wanted, *p->at);
+}
+
+/* ":u", ":u:k", or with `colon_optional` just "u". */
+static int take_modifiers(struct parser *p, bool colon_optional, struct text *out)
+{
+	for (bool first = true;; first = false) {
+		const char *after_blanks = p->at + strspn(p->at, " \t");
+
+		if (*after_blanks == ':')
+			p->at = after_blanks + 1 + strspn(after_blanks + 1, " \t");
+		else if (!first || !colon_optional || !isalpha((unsigned char)*p->at))
+			return 0;
+		const struct place place = here(p);
+		const char *letters = take_word(p, "_");
+
+		if (!*letters)
+			return unexpected(p, "modifiers such as u or k");
+		if (!modifiers_valid(letters))
+			return FAIL(p->diag, place,
+				    "'%.100s' is not a list of modifiers; they are u, k, h, I, G, "
+				    "H, p, P, S, D, W, e and b",
+				    letters);
+		text_add(out, "%s", letters);
+	}
+}
+
+static int take_value(struct parser *p, struct term *term)
+{
+	const char quote = *p->at;
+
+	if (quote != '\'' && quote != '"') {
+		term->value =
+			take_word(p, strcasecmp(term->name, "name") == 0 ? "_.-:=@#%+" : "_.-");
+		return *term->value ? 0 : unexpected(p, "a value");
+	}
+	const char *end = strchr(p->at + 1, quote);
+
+	if (!end)
+		return FAIL(p->diag, here(p), "this quote is never closed");
+	term->value = arena_strndup(p->list->arena, p->at + 1, (size_t)(end - p->at - 1));
+	p->at = end + 1;
+	return 0;
+}
+
+/* From after the opening slash to after the closing one. `bare` gets the terms without modifiers.
+ */
+static int take_terms(struct parser *p, struct spelling *spelling, struct text *bare,
+		      struct text *modifiers)
+{
+	for (skip_blanks(p); *p->at != '/'; skip_blanks(p)) {
+		struct term term = { .place = here(p) };
+		const char *start = p->at;
+
+		if (!*p->at || *p->at == '}' || *p->at == '{')
+			return FAIL(p->diag, spelling->place, "'%.100s/' has no closing slash",
+				    spelling->name);
+		if (*p->at == ',') {
+			p->at++;
+			continue;
+		}
+		term.name = take_word(p, "_.-");
+		if (!*term.name)
+			return unexpected(p, "a term such as event=0x3c");
+		const char *end = p->at;
+
+		skip_blanks(p);
+		if (*p->at == '=') {
+			p->at++;
+			skip_blanks(p);
+			TRY(take_value(p, &term));
+			end = p->at;
+		}
+		text_add(bare, "%s%.*s", spelling->terms.n ? "," : "", (int)(end - start), start);
+		PUSH(p->list->arena, spelling->terms, term);
+		TRY(take_modifiers(p, false, modifiers));
+	}
+	p->at++;
+	text_add(bare, "/");
+	/* In "a/x,b/y/" the second slash opens b's terms, and looks like the end of a's. */
+	const size_t tail = strcspn(p->at, ",{}/");
+
+	if (p->at[tail] == '/' && spelling->terms.n > 1 &&
+	    !strpbrk(arena_strndup(p->list->arena, p->at, tail), "\r\n"))
+		return FAIL(p->diag, spelling->place, "'%.100s/' has no closing slash",
+			    spelling->name);
+	if (memchr(p->at, '=', tail) && !memchr(p->at, '\n', tail))
+		return FAIL(p->diag, spelling->place, "'%.100s/' has no closing slash",
+			    spelling->name);
+	return take_modifiers(p, true, modifiers);
+}
+
+/*
+ * libpfm4 writes unit masks after colons too. So only the trailing parts that are all modifiers
+ * count as such, and after a unit mask only privilege and precision do.
+ */
+static void take_suffix(struct parser *p, struct spelling *spelling)
+{
+	const char *start = p->at, *end = p->at;
+	bool vendor = false;
+
+	while (*p->at == ':') {
+		p->at++;
+		const char *part = take_word(p, "_.-=");
+
+		if (!*part && *p->at != ':')
+			break;
+		if (!*part || !modifiers_valid(part) || (vendor && part[strspn(part, "ukhp")])) {
+			end = p->at;
+			vendor = true;
+		}
+	}
+	p->at = end;
+	spelling->suffix = arena_strndup(p->list->arena, start, (size_t)(end - start));
+}
+
+static int take_item(struct parser *p, size_t set, bool braced)
+{
+	struct event_list *list = p->list;
+	struct text bare = { .arena = list->arena }, modifiers = { .arena = list->arena };
+	struct spelling spelling = { .place = here(p), .suffix = "" };
+	const size_t first = list->events.n;
+	const char *start = p->at;
+
+	spelling.name = take_word(p, "_.-*?");
+	if (!*spelling.name)
+		return unexpected(p, "an event");
+	spelling.slashed = p->at[strspn(p->at, " \t")] == '/';
+	if (spelling.slashed) {
+		p->at = strchr(p->at, '/') + 1;
+		text_add(&bare, "%s/", spelling.name);
+		TRY(take_terms(p, &spelling, &bare, &modifiers));
+	} else {
+		take_suffix(p, &spelling);
+		text_add(&bare, "%s%s", spelling.name, spelling.suffix);
+		TRY(take_modifiers(p, false, &modifiers));
+	}
+	struct item item = {
+		.text = arena_strndup(list->arena, start, (size_t)(p->at - start)),
+		.bare = text_get(&bare),
+		.modifiers = text_get(&modifiers),
+		.set = set,
+		.braced = braced,
+		.set_modifiers = "",
+	};
+
+	if (strpbrk(item.text, " \t\r\n"))
+		item.text = item_spell(list->arena, &item, item.modifiers);
+	PUSH(list->arena, list->items, item);
+	TRY(event_resolve(list, &spelling, p->diag));
+	for (size_t i = first; i < list->events.n; i++)
+		TRY(modifiers_apply(&list->events.v[i], item.modifiers, false, spelling.place,
+				    p->diag));
+	if (list->events.n > MAX_EVENTS)
+		return FAIL(p->diag, spelling.place, "more than the limit of %d events",
+			    MAX_EVENTS);
+	return 0;
+}
+
+/* After an item or a set comes a comma, a line break, a closing brace or the end. */
+static int take_separator(struct parser *p)
+{
+	if (!skip_blanks(p) && *p->at && *p->at != ',' && *p->at != '}')
+		return unexpected(p, "a comma");
+	while (*p->at == ',') {
+		p->at++;
+		skip_blanks(p);
+	}
+	return 0;
+}
+
+static int take_set(struct parser *p)
+{
+	struct event_list *list = p->list;
+	const size_t set = list->items.n, first = list->events.n;
+	struct text modifiers = { .arena = list->arena };
+	const struct place place = here(p);
+
+	p->at++;
+	skip_blanks(p);
+	do {
+		if (*p->at == '{')
+			return FAIL(p->diag, place,
+				    "this brace is not closed before the next opens; groups do not "
+				    "nest");
+		if (!*p->at)
+			return FAIL(p->diag, place, "this group has no closing brace");
+		TRY(take_item(p, set, true));
+		TRY(take_separator(p));
+	} while (*p->at != '}');
+	p->at++;
+	TRY(take_modifiers(p, true, &modifiers));
+	for (size_t i = set; i < list->items.n; i++)
+		list->items.v[i].set_modifiers = text_get(&modifiers);
+	for (size_t i = first; i < list->events.n; i++)
+		TRY(modifiers_apply(&list->events.v[i], text_get(&modifiers), true, place,
+				    p->diag));
+	return 0;
+}
+
+static int take_list(struct parser *p)
+{
+	const size_t first = p->list->events.n;
+
+	skip_blanks(p);
+	do {
+		if (*p->at == '}')
+			return FAIL(p->diag, here(p), "this brace closes no group");
+		TRY(*p->at == '{' ? take_set(p) : take_item(p, p->list->items.n, false));
+		TRY(take_separator(p));
+	} while (*p->at);
+	return event_regroup(p->list, first);
+}
+
+int event_list_add(struct event_list *list, const char *text, struct place place, struct diag *diag)
+{
+	struct parser p = { .list = list, .diag = diag, .at = text, .marked = text, .mark = place };
+	const size_t items = list->items.n, events = list->events.n;
+	int err = take_list(&p);
+
+	err = arena_status(list->arena, err);
+	if (err) {
+		list->items.n = items;
+		list->events.n = events;
+	}
+	return err;
+}

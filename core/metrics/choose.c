@@ -1,0 +1,164 @@
+/* Finds the metrics that a name or a group name selects. */
+#include "core/metrics/metric.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+/* Where metrics come from, in the order in which a name is tried. */
+enum source { FROM_MACHINE_FILE, FROM_TABLES, FROM_BUILTIN, NR_SOURCES };
+
+static bool in_groups(const char *groups, const char *name)
+{
+	for (; *groups; groups += strspn(groups, "; ")) {
+		const size_t length = strcspn(groups, ";");
+
+		if (length == strlen(name) && strncasecmp(groups, name, length) == 0)
+			return true;
+		groups += length;
+	}
+	return false;
+}
+
+static bool selected_by(const struct metric *metric, const char *name)
+{
+	return strcasecmp(name, "all") == 0 || strcasecmp(name, metric->name) == 0 ||
+	       (*metric->groups ? in_groups(metric->groups, name)
+				: strcasecmp(name, "No_group") == 0);
+}
+
+static int find(struct arena *arena, const struct catalog *catalog, enum source source,
+		const char *name, metric_refs *out)
+{
+	const metrics *list =
+		source == FROM_TABLES ? &catalog->metrics : &catalog->machine->metrics;
+
+	for (size_t i = 0; i < list->n; i++)
+		if (list->v[i].builtin == (source == FROM_BUILTIN) &&
+		    selected_by(&list->v[i], name))
+			PUSH(arena, *out, &list->v[i]);
+	return 0;
+}
+
+int metric_list_all(struct arena *arena, struct catalog *catalog, metric_refs *out,
+		    struct diag *diag)
+{
+	struct map sources = { .ignore_case = true };
+
+	TRY(catalog_load(catalog, diag));
+	for (enum source source = 0; source < NR_SOURCES; source++) {
+		metric_refs found = { 0 };
+
+		TRY(find(arena, catalog, source, "all", &found));
+		for (size_t i = 0; i < found.n; i++) {
+			size_t earlier;
+
+			if (map_get(&sources, found.v[i]->name, &earlier) && earlier != source)
+				continue;
+			TRY(map_put(arena, &sources, found.v[i]->name, source));
+			PUSH(arena, *out, found.v[i]);
+		}
+	}
+	return 0;
+}
+
+static int fail_unknown(struct event_list *list, const char *name, struct place place,
+			struct diag *diag)
+{
+	struct near_miss miss = { .typed = name };
+	metric_refs all = { 0 };
+
+	TRY(metric_list_all(list->arena, list->catalog, &all, diag));
+	for (size_t i = 0; i < all.n; i++) {
+		strings groups = { 0 };
+
+		near_miss_offer(&miss, all.v[i]->name);
+		TRY(strings_split(list->arena, &groups, all.v[i]->groups, ";"));
+		for (size_t j = 0; j < groups.n; j++)
+			near_miss_offer(&miss, groups.v[j]);
+	}
+	diag_unknown(diag, place, "metric", &miss);
+	if (!list->catalog->events_dir) {
+		const size_t used = strlen(diag->text);
+
+		snprintf(diag->text + used, sizeof(diag->text) - used,
+			 " (--events-dir adds the metrics of perf's tables)");
+	}
+	return -ENOENT;
+}
+
+static void add_modifiers(struct arena *arena, struct metric_use *use, const char *modifiers)
+{
+	use->name = arena_printf(arena, "%s:%s", use->name, modifiers);
+	for (size_t i = 0; i < use->events.n; i++)
+		if (!tool_lookup(use->events.v[i]))
+			use->events.v[i] =
+				arena_printf(arena, "%s%s%s", use->events.v[i],
+					     strpbrk(use->events.v[i], "/:") ? "" : ":", modifiers);
+}
+
+static int add_use(struct event_list *list, const struct metric *metric, const char *name,
+		   const char *modifiers, const struct metric_options *options, metric_uses *out,
+		   struct diag *diag)
+{
+	struct metric_use use;
+	struct diag why;
+
+	TRY(metric_compile(list->arena, list->catalog, metric, options, &use, diag));
+	if (modifiers)
+		add_modifiers(list->arena, &use, modifiers);
+	const int err = metric_check_events(list->catalog, &use, &why);
+
+	if (err == -ENOMEM)
+		return err;
+	if (err) {
+		diag_set(diag, NOWHERE, "the metric %s cannot be computed: %.800s", metric->name,
+			 why.text);
+		return event_list_warn(list, arena_printf(list->arena, "note: %s", diag->text));
+	}
+	if (metric->constraint == GROUP_UNLESS_WATCHDOG && !use.grouped && !options->no_group)
+		TRY(event_list_warn(list, arena_printf(list->arena,
+						       "note: the events of %s are not grouped, "
+						       "because the NMI watchdog is on",
+						       metric->name)));
+	use.grouped &= !in_groups(metric->ungrouped_in, name);
+	PUSH(list->arena, *out, use);
+	return 0;
+}
+
+static int choose_one(struct event_list *list, const char *word,
+		      const struct metric_options *options, struct place place, metric_uses *out,
+		      struct diag *diag)
+{
+	const char *name = arena_strndup(list->arena, word, strcspn(word, ":")),
+		   *colon = strchr(word, ':');
+	const size_t before = out->n;
+	metric_refs found = { 0 };
+
+	for (enum source source = 0; source < NR_SOURCES && !found.n; source++)
+		TRY(find(list->arena, list->catalog, source, name, &found));
+	if (!found.n)
+		return fail_unknown(list, name, place, diag);
+	for (size_t i = 0; i < found.n; i++)
+		TRY(add_use(list, found.v[i], name, colon ? colon + 1 : NULL, options, out, diag));
+	return out->n > before ? 0 : -ENODEV;
+}
+
+int metric_choose(struct event_list *list, const char *names, const struct metric_options *options,
+		  struct place place, metric_uses *out, struct diag *diag)
+{
+	strings words = { 0 };
+	const char *at = names;
+
+	TRY(catalog_load(list->catalog, diag));
+	TRY(strings_split(list->arena, &words, names, ", \n"));
+	if (!words.n)
+		return FAIL(diag, place, "expected a metric or a metric group");
+	for (size_t i = 0; i < words.n; i++) {
+		at = strstr(at, words.v[i]);
+		TRY(choose_one(list, words.v[i], options,
+			       place_within(place, names, (size_t)(at - names)), out, diag));
+	}
+	diag->text[0] = '\0';
+	return arena_status(list->arena, 0);
+}
