@@ -1,0 +1,32 @@
+/* Asks the simulator's own placement whether groups would fit, without opening them. */
+#ifndef PMUSIM_SIM_FIT_H
+#define PMUSIM_SIM_FIT_H
+
+#include "sim/place.h"
+#include "sim/sim.h"
+
+/* A PMU on one CPU, with its pinned users on it. */
+struct fit {
+	const struct pmu *pmu;
+	struct claim pinned[MAX_COUNTERS];
+	size_t nr_pinned;
+	bool closed; /* a pinned user is exclusive */
+};
+
+void fit_init(struct fit *fit, struct sim *sim, const struct pmu *pmu, int cpu);
+
+/* What an event would ask of its PMU, or the errno of opening it. Leaders are not looked at. */
+int fit_claim(const struct sim *sim, const struct perf_event_attr *attr, const struct pmu *pmu,
+	      struct claim *out);
+
+/* Whether the events open as one group, and then go on beside the pinned users. */
+bool fit_group(const struct fit *fit, const struct claim *const *claims, size_t count);
+
+/* Whether they can be on together, as the groups of one turn are. */
+bool fit_together(const struct fit *fit, const struct claim *const *claims, size_t count);
+
+/* Whether any assignment exists, even one that the kernel would miss. False proves it cannot fit.
+ */
+bool fit_conceivable(const struct fit *fit, const struct claim *const *claims, size_t count);
+
+#endif

@@ -1,0 +1,53 @@
+/* The drivers' placement algorithms. They know counters and registers, and nothing of time. */
+#ifndef PMUSIM_SIM_PLACE_H
+#define PMUSIM_SIM_PLACE_H
+
+#include "core/machine/machine.h"
+
+enum { NO_COUNTER = -1, NO_REGISTER = -1, BRANCH_FILTER_REGISTER = MAX_SHARED_REGISTERS };
+
+/* What one event asks of its PMU, and what it was given. */
+struct claim {
+	uint64_t counters; /* those it may use; for a pair, the lower of each */
+	uint64_t register_value, branch_filter; /* the filter is 0 if it needs none */
+	const struct sim_event *owner; /* may be NULL */
+	int16_t register_index, alternate_register;
+	int16_t counter, last_counter;
+	bool pair, overlap, corrupts_sibling;
+};
+
+/* One set of counters, and the events on it in the order in which they came. */
+struct bank {
+	const struct pmu *pmu;
+	bool validating; /* an empty stand-in that knows nothing of the other thread */
+	/* From the other threads of the core: */
+	uint64_t sibling_used, sibling_corrupting;
+	size_t count;
+	struct claim *on[MAX_COUNTERS];
+};
+
+enum obstacle { OBSTACLE_NONE, OBSTACLE_COUNTERS, OBSTACLE_REGISTER, OBSTACLE_SIBLING };
+
+/* Adds all the claims or none, and may move those already on. */
+enum obstacle bank_add(struct bank *bank, struct claim *const *claims, size_t count);
+void bank_remove(struct bank *bank, const struct claim *claim);
+
+/* The counters that a placed claim takes up. */
+uint64_t claim_footprint(const struct claim *claim);
+
+/* Whether two claims cannot both have register `index`. */
+bool claims_clash(const struct claim *on, const struct claim *newcomer, int index);
+
+/* A bank that owns copies of its claims, for questions that must change nothing. */
+struct trial {
+	struct bank bank;
+	struct claim copies[MAX_COUNTERS + 1];
+};
+
+void trial_init(struct trial *trial, const struct pmu *pmu, bool validating);
+enum obstacle trial_add(struct trial *trial, const struct claim *const *claims, size_t count);
+
+/* Whether each claim could have a counter of its own, by any assignment at all. */
+bool matching_exists(const struct claim *const *claims, size_t count);
+
+#endif
