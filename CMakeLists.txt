@@ -1,0 +1,67 @@
+cmake_minimum_required(VERSION 3.21)
+project(pmusim VERSION 1.0.0 LANGUAGES C
+  DESCRIPTION "Simulator and test harness for Linux PMU scheduling")
+
+find_package(PkgConfig REQUIRED)
+option(PMUSIM_TESTS "Build the tests" OFF)
+option(PMUSIM_WERROR "Treat warnings as errors" OFF)
+option(PMUSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PMUSIM_COVERAGE "Build for lcov" OFF)
+option(PMUSIM_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+include(GNUInstallDirs)
+
+find_package(Threads REQUIRED)
+pkg_check_modules(PMUSIM_DEPS REQUIRED IMPORTED_TARGET yaml-0.1 json-c)
+find_path(PMUSIM_PFM_INCLUDE perfmon/pfmlib.h REQUIRED)
+
+add_compile_definitions(_GNU_SOURCE PMUSIM_VERSION="${PROJECT_VERSION}")
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+  -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wcast-qual -Wwrite-strings -Wundef -Wvla
+  $<$<BOOL:${PMUSIM_WERROR}>:-Werror> -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(PMUSIM_SANITIZE OR PMUSIM_FUZZ)
+  set(PMUSIM_SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(${PMUSIM_SANITIZERS} $<$<BOOL:${PMUSIM_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  add_link_options(${PMUSIM_SANITIZERS})
+  add_compile_definitions(ARENA_BLOCK_BYTES=0)
+endif()
+if(PMUSIM_COVERAGE)
+  add_compile_options(--coverage)
+  add_link_options(--coverage)
+endif()
+
+file(GLOB machine_files CONFIGURE_DEPENDS core/machine/builtin/*.yaml)
+add_custom_command(OUTPUT builtin_machines.c
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/core/machine/builtin
+    -DOUTPUT=builtin_machines.c -P ${PROJECT_SOURCE_DIR}/cmake/embed_machines.cmake
+  DEPENDS ${machine_files} cmake/embed_machines.cmake VERBATIM)
+
+# Everything but the command line and the exec server. The program and the tests use its internals.
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
+  core/*.c sim/*.c host/*.c harness/analysis/*.c harness/scenario/*.c harness/api/*.c)
+add_library(pmusim_objects OBJECT ${library_sources} builtin_machines.c)
+set(PMUSIM_LIBRARIES PkgConfig::PMUSIM_DEPS Threads::Threads m ${CMAKE_DL_LIBS})
+target_include_directories(pmusim_objects SYSTEM PRIVATE ${PMUSIM_PFM_INCLUDE})
+target_link_libraries(pmusim_objects PRIVATE ${PMUSIM_LIBRARIES})
+add_library(pmusim_internal STATIC $<TARGET_OBJECTS:pmusim_objects>)
+target_link_libraries(pmusim_internal PUBLIC ${PMUSIM_LIBRARIES})
+
+file(GLOB cli_sources CONFIGURE_DEPENDS harness/cli/*.c)
+add_executable(pmusim ${cli_sources})
+add_executable(pmusim::cli ALIAS pmusim)
+target_link_libraries(pmusim PRIVATE pmusim_internal)
+include(harness/exec/exec.cmake OPTIONAL)
+
+include(cmake/library.cmake OPTIONAL)
+if(PMUSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,20 @@
+# Writes OUTPUT, a C file that holds the text of every machine file in FOLDER.
+file(GLOB files "${FOLDER}/*.yaml")
+set(names "")
+foreach(file IN LISTS files)
+  get_filename_component(name "${file}" NAME_WE)
+  list(APPEND names "${name}")
+endforeach()
+list(SORT names)
+
+set(texts "")
+set(entries "")
+foreach(name IN LISTS names)
+  string(MAKE_C_IDENTIFIER "${name}" symbol)
+  file(READ "${FOLDER}/${name}.yaml" hex HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+  string(APPEND texts "static const char ${symbol}[] = { ${bytes} 0 };\n")
+  string(APPEND entries "\t{ \"${name}\", ${symbol} },\n")
+endforeach()
+file(WRITE "${OUTPUT}" "#include \"core/machine/load.h\"\n${texts}"
+  "const struct builtin_machine builtin_machines[] = {\n${entries}\t{ NULL, NULL },\n};\n")

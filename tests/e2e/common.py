@@ -1,0 +1,56 @@
+"""What the end-to-end tests share. $PMUSIM names the built command."""
+import csv
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PMUSIM = os.environ.get("PMUSIM", str(ROOT / "build" / "pmusim"))
+BUILD = Path(os.environ.get("PMUSIM_BUILD", ROOT / "build"))
+# Reference material that may lie beside the checkout. Tests that need it skip without it.
+REFERENCE = ROOT.parent / "shared"
+os.environ.pop("PMUSIM_EVENTS_DIR", None)
+
+
+def pmusim(args, **options):
+    """Runs the command with a list of arguments, or a string that is split as a shell would."""
+    words = shlex.split(args) if isinstance(args, str) else [str(a) for a in args]
+    return subprocess.run([PMUSIM, *words], capture_output=True, text=True, timeout=300, **options)
+
+
+def csv_rows(text):
+    """The rows of `stat -x,` output, without notes and comments."""
+    lines = [line for line in text.splitlines() if line and not line.startswith(("note:", "WARNING:", "#"))]
+    return list(csv.reader(lines))
+
+
+class Case(unittest.TestCase):
+    """Gives each test a scratch folder, and a way to run the command and check its status."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.dir = Path(folder.name)
+
+    def write(self, name, content):
+        path = self.dir / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def run_pmusim(self, args, status=0, **options):
+        done = pmusim(args, **options)
+        self.assertEqual(done.returncode, status, f"{args}\n{done.stdout}{done.stderr}")
+        return done
+
+
+def main():
+    """Exits with 77, which CTest counts as skipped, if every test was skipped."""
+    result = unittest.main(exit=False, verbosity=2).result
+    if not result.wasSuccessful():
+        sys.exit(1)
+    sys.exit(77 if len(result.skipped) >= result.testsRun else 0)

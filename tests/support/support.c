@@ -1,0 +1,63 @@
+#include "tests/support/support.h"
+
+#include "core/base/quote.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *const recorded_machines[] = {
+	"amd-zen2",
+	"amd-zen4",
+	"arm-neoverse-n1",
+	"intel-alderlake",
+	"intel-haswell",
+	"intel-icelake",
+	"intel-sapphirerapids",
+	"intel-sierraforest",
+	"intel-skylake",
+	"intel-skylake-noht",
+	NULL,
+};
+
+void check_ok(int err, const char *call, const struct diag *diag, const char *file, int line)
+{
+	if (err >= 0)
+		return;
+	print_error("%s: %s\n", call, diag ? diag_text(diag, err) : strerror(-err));
+	_fail(file, line);
+}
+
+void check_contains(const char *text, const char *part, const char *file, int line)
+{
+	if (strstr(text, part))
+		return;
+	print_error("\"%s\" does not contain \"%s\"\n", text, part);
+	_fail(file, line);
+}
+
+void model_of(struct model *model, const char *machine_and_options)
+{
+	const struct option_spec *const tables[] = { machine_options, NULL };
+	struct diag diag = { 0 };
+	struct options options;
+	strings words = { 0 };
+
+	*model = (struct model){ 0 };
+	unsetenv("PMUSIM_EVENTS_DIR");
+	assert_ok(split_command(&model->arena,
+				arena_printf(&model->arena, "--machine %s", machine_and_options),
+				NOWHERE, &words, &diag),
+		  &diag);
+	assert_ok(options_parse(&model->arena, tables, OPTIONS_ANYWHERE, words.v, words.n, &options,
+				&diag),
+		  &diag);
+	assert_ok(model_load(model, &options, &diag), &diag);
+}
+
+const char *reference_path(struct arena *arena, const char *relative)
+{
+	const char *path = arena_printf(arena, "%s/../shared/%s", SOURCE_DIR, relative);
+
+	return access(path, F_OK) == 0 ? path : NULL;
+}
