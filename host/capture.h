@@ -22,4 +22,8 @@ int capture_host(struct capture *capture, struct diag *diag);
  */
 int capture_probe_counters(struct backend *backend, struct pmu *pmu);
 
+/* Opens one disabled event on a PMU and closes it again. */
+int capture_probe_event(struct backend *backend, const struct pmu *pmu, uint32_t type,
+			uint64_t config);
+
 #endif

@@ -8,10 +8,30 @@
 enum { DEFAULT_DESCRIPTORS = 1 << 20, DEFAULT_MAP_ENTRIES = 100, DEFAULT_PARANOID = 2 };
 
 const char *const machine_keys[] = {
-	"version",	"name",	    "extends",	   "description",      "cpuid",	      "sockets",
-	"dies",		"nodes",    "cores",	   "threads",	       "small_cores", "cpus",
-	"nmi_watchdog", "paranoid", "descriptors", "descriptors_hard", "call_cost",   "bperf",
-	"pmus",		"metrics",  "rivals",	   "workload",	       NULL,
+	"version",
+	"name",
+	"extends",
+	"description",
+	"cpuid",
+	"sockets",
+	"dies",
+	"nodes",
+	"cores",
+	"threads",
+	"small_cores",
+	"cpus",
+	"nmi_watchdog",
+	"paranoid",
+	"descriptors",
+	"descriptors_hard",
+	"call_cost",
+	"bperf",
+	"pmus",
+	"metrics",
+	"rivals",
+	"workload",
+	"constraints_unknown",
+	NULL,
 };
 
 static int build_metric(struct machine *machine, const struct node *node, struct diag *diag)
@@ -80,6 +100,7 @@ int machine_build(struct machine *machine, const struct node *root, struct diag 
 	TRY(node_string(node_get(root, "name"), &machine->name, diag));
 	TRY(node_string(node_get(root, "description"), &machine->description, diag));
 	TRY(node_string(node_get(root, "cpuid"), &machine->cpuid, diag));
+	TRY(node_bool(node_get(root, "constraints_unknown"), &machine->constraints_unknown, diag));
 	TRY(build_limits(machine, root, diag));
 	TRY(machine_build_topology(machine, root, diag));
 	if (!pmus)

@@ -15,6 +15,20 @@ enum { MAX_EXTENDS = 16, MAX_SETTING_DEPTH = 8 };
 static const char *const topology_keys[] = { "sockets", "dies",	       "nodes", "cores",
 					     "threads", "small_cores", NULL };
 
+/* By the text, since loading them all would slow every start on a real machine. */
+const char *machine_builtin_for(const char *cpuid)
+{
+	for (const struct builtin_machine *m = builtin_machines; m->name; m++) {
+		const char *line = strstr(m->text, "\ncpuid: ");
+		char own[64];
+
+		if (line && sscanf(line, "\ncpuid:%*[ \"]%63[^\"\n]", own) == 1 &&
+		    cpuids_agree(own, cpuid))
+			return m->name;
+	}
+	return NULL;
+}
+
 static int append(struct arena *arena, struct node ***tail, const struct node *child)
 {
 	struct node *copy;

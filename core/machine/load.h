@@ -13,6 +13,9 @@ struct builtin_machine {
 /* Ends with a NULL name. Generated from builtin/ at build time. */
 extern const struct builtin_machine builtin_machines[];
 
+/* The name of the built-in machine with this CPU, or NULL. */
+const char *machine_builtin_for(const char *cpuid);
+
 struct machine_source {
 	const char *name; /* a built-in name or a path */
 	const char *text; /* if not NULL, the file's content, and `name` only names it */

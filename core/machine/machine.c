@@ -1,6 +1,9 @@
 /* Questions about a machine as a whole. */
 #include "core/machine/machine.h"
 
+#include "core/base/number.h"
+
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -14,9 +17,25 @@ const char *const metric_constraint_names[] = { "GROUP_EVENTS", "NO_GROUP_EVENTS
 
 void machine_free(struct machine *machine)
 {
-	if (machine)
-		arena_free(&machine->arena);
+	if (!machine)
+		return;
+	machine_free(machine->model);
+	arena_free(&machine->arena);
 	free(machine);
+}
+
+bool cpuids_agree(const char *a, const char *b)
+{
+	const uint64_t arm_version = 0x00f0000f;
+	uint64_t x, y;
+	int dashes = 0;
+
+	if (parse_u64(a, &x) && parse_u64(b, &y))
+		return (x & ~arm_version) == (y & ~arm_version);
+	for (; *a && tolower((unsigned char)*a) == tolower((unsigned char)*b) && dashes < 3;
+	     a++, b++)
+		dashes += *a == '-';
+	return dashes == 3 || ((!*a || *a == '-') && (!*b || *b == '-'));
 }
 
 const struct pmu *machine_pmu_named(const struct machine *machine, const char *name)

@@ -158,6 +158,9 @@ struct machine {
 	int bperf_map_entries;
 	uint64_t tsc_hz; /* 0 if unknown */
 	bool has_pmem;
+	bool constraints_unknown; /* it was captured from a CPU with no built-in model */
+	struct machine
+		*model; /* for a real machine: the built-in one that lends it names, or NULL */
 
 	VEC(struct pmu) pmus; /* in the order of their names */
 	metrics metrics;
@@ -172,6 +175,9 @@ const struct pmu *machine_pmu_of_type(const struct machine *machine, uint32_t ty
 /* The core PMU of a CPU; for -1, the one that the kernel tries first. NULL if there is none. */
 const struct pmu *machine_core_pmu(const struct machine *machine, int cpu);
 bool machine_is_hybrid(const struct machine *machine);
+
+/* Whether two CPU ids differ at most in stepping, or on Arm in variant and revision. */
+bool cpuids_agree(const char *a, const char *b);
 
 /* The PMU that the kernel hands an attr to, or NULL. */
 const struct pmu *machine_pmu_for(const struct machine *machine, const struct perf_event_attr *attr,

@@ -153,10 +153,12 @@ int machine_write(FILE *out, const struct machine *machine, const struct machine
 	fprintf(out, "description: %s\ncpuid: %s\nnmi_watchdog: %s\n",
 		quoted(&w, machine->description), quoted(&w, machine->cpuid),
 		machine->nmi_watchdog ? "true" : "false");
+	if (machine->constraints_unknown)
+		fputs("constraints_unknown: true\n", out);
 	if (!machine->privileged)
 		fprintf(out, "paranoid: %d\n", machine->paranoid);
 	write_topology(&w);
-	fputs("pmus:\n", out);
+	fputs(machine->pmus.n || base ? "pmus:\n" : "pmus: {}\n", out);
 	write_removals(&w);
 	for (size_t i = 0; i < machine->pmus.n; i++)
 		write_pmu(&w, &machine->pmus.v[i]);

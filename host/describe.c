@@ -1,0 +1,220 @@
+/* The real machine's identity, topology and settings. */
+#include "core/base/file.h"
+#include "core/base/number.h"
+#include "core/machine/load.h"
+#include "host/host.h"
+#include "host/sysfs.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define CPU_FOLDER "/sys/devices/system/cpu"
+#define NODE_FOLDER "/sys/devices/system/node"
+
+const char *sysfs_text(struct arena *arena, const char *path)
+{
+	struct arena scratch = { 0 };
+	const char *bytes, *text = NULL;
+	struct diag unused;
+	size_t length;
+
+	if (file_read(&scratch, path, &bytes, &length, &unused) == 0)
+		text = arena_strndup(arena, bytes, length - (length && bytes[length - 1] == '\n'));
+	arena->failed |= scratch.failed;
+	arena_free(&scratch);
+	return text;
+}
+
+int sysfs_int(struct arena *arena, const char *path, int otherwise)
+{
+	const char *text = sysfs_text(arena, path);
+
+	return text && *text ? (int)strtol(text, NULL, 0) : otherwise;
+}
+
+int sysfs_list(struct arena *arena, const char *folder, strings *names)
+{
+	struct diag unused;
+
+	return file_list(arena, folder, names, &unused) == -ENOMEM ? -ENOMEM : 0;
+}
+
+/* The first CPU's value of a field of /proc/cpuinfo, or "". */
+static const char *cpuinfo_field(struct arena *arena, const char *info, const char *name)
+{
+	const size_t length = strlen(name);
+
+	for (const char *line = info; line; line = strchr(line + 1, '\n')) {
+		const char *start = line + (*line == '\n');
+
+		if (strncmp(start, name, length) == 0 &&
+		    start[length + strspn(start + length, " \t")] == ':') {
+			const char *value = strchr(start, ':') + 1;
+
+			value += strspn(value, " ");
+			return arena_strndup(arena, value, strcspn(value, "\n"));
+		}
+		if (!*line)
+			break;
+	}
+	return "";
+}
+
+static uint64_t cpuinfo_number(struct arena *arena, const char *info, const char *name)
+{
+	return strtoull(cpuinfo_field(arena, info, name), NULL, 0);
+}
+
+/* Sets the CPU id as perf spells it, and returns whether this is x86. */
+static bool identify(struct machine *machine)
+{
+	struct arena *arena = &machine->arena;
+	const char *info = sysfs_text(arena, "/proc/cpuinfo");
+	const char *vendor = cpuinfo_field(arena, info, "vendor_id");
+	double number;
+
+	machine->description = cpuinfo_field(arena, info, "model name");
+	machine->cpuid = "";
+	if (*vendor)
+		machine->cpuid = arena_printf(arena, "%s-%" PRIu64 "-%" PRIX64 "-%" PRIX64, vendor,
+					      cpuinfo_number(arena, info, "cpu family"),
+					      cpuinfo_number(arena, info, "model"),
+					      cpuinfo_number(arena, info, "stepping"));
+	else if (*cpuinfo_field(arena, info, "CPU part"))
+		machine->cpuid = arena_printf(
+			arena, "0x%016" PRIx64,
+			cpuinfo_number(arena, info, "CPU implementer") << 24 |
+				cpuinfo_number(arena, info, "CPU variant") << 20 | 0xf0000 |
+				cpuinfo_number(arena, info, "CPU part") << 4 |
+				cpuinfo_number(arena, info, "CPU revision"));
+	/* On x86 the kernel derives BogoMIPS from the time stamp counter, as twice its MHz. */
+	if (*vendor && parse_real(cpuinfo_field(arena, info, "bogomips"), &number))
+		machine->tsc_hz = (uint64_t)(number * 500000);
+	return *vendor;
+}
+
+static int topology_id(struct arena *arena, int cpu, const char *name)
+{
+	const int id = sysfs_int(
+		arena, arena_printf(arena, CPU_FOLDER "/cpu%d/topology/%s", cpu, name), 0);
+
+	return MAX(id, 0);
+}
+
+static void read_caches(struct machine *machine, int cpu)
+{
+	static const int indices_by_level[] = { 0, 2, 3 };
+	struct arena *arena = &machine->arena;
+	struct cpu *own = &machine->cpus[cpu];
+
+	own->cluster =
+		sysfs_int(arena, arena_printf(arena, CPU_FOLDER "/cpu%d/topology/cluster_id", cpu),
+			  own->cluster);
+	for (size_t i = 0; i < COUNT_OF(indices_by_level); i++)
+		own->caches[i] = sysfs_int(
+			arena,
+			arena_printf(arena, CPU_FOLDER "/cpu%d/cache/index%d/shared_cpu_list", cpu,
+				     indices_by_level[i]),
+			own->caches[i]);
+}
+
+static int read_topology(struct machine *machine, struct diag *diag)
+{
+	struct arena *arena = &machine->arena;
+	const char *online = sysfs_text(arena, CPU_FOLDER "/online"),
+		   *listed = sysfs_text(arena, NODE_FOLDER "/online");
+	struct cpuset nodes, members;
+
+	if (!online || !cpuset_parse(online, &machine->online))
+		return FAIL_AS(-ENOENT, diag, NOWHERE,
+			       "cannot read " CPU_FOLDER "/online: is sysfs mounted?");
+	FOR_EACH_CPU(cpu, &machine->online)
+		machine->nr_cpus = cpu + 1;
+	ALLOC(arena, machine->cpus, (size_t)machine->nr_cpus);
+	FOR_EACH_CPU(cpu, &machine->online)
+		machine->cpus[cpu] =
+			(struct cpu){ .socket = topology_id(arena, cpu, "physical_package_id"),
+				      .die = topology_id(arena, cpu, "die_id"),
+				      .core = topology_id(arena, cpu, "core_id") };
+	machine_assume_caches(machine);
+	FOR_EACH_CPU(cpu, &machine->online)
+		read_caches(machine, cpu);
+	machine->smt = machine_count_domains(machine, SCOPE_CORE) < cpuset_count(&machine->online);
+	if (!listed || !cpuset_parse(listed, &nodes))
+		return 0;
+	FOR_EACH_CPU(node, &nodes) {
+		listed =
+			sysfs_text(arena, arena_printf(arena, NODE_FOLDER "/node%d/cpulist", node));
+		if (listed && cpuset_parse(listed, &members))
+			FOR_EACH_CPU(cpu, &members)
+				if (cpu < machine->nr_cpus)
+					machine->cpus[cpu].node = node;
+	}
+	return 0;
+}
+
+/* Names are the one thing that sysfs lacks and counting needs, so they come from the built-in
+ * model. */
+static int borrow_names(struct machine *machine, struct diag *diag)
+{
+	const struct machine_source source = { .name = machine_builtin_for(machine->cpuid) };
+
+	if (!source.name) {
+		PUSH(&machine->arena, machine->metrics,
+		     (struct metric){ .name = "ipc",
+				      .expression = "instructions / cycles",
+				      .groups = "",
+				      .ungrouped_in = "",
+				      .description = "Instructions per cycle",
+				      .builtin = true });
+		return 0;
+	}
+	TRY(machine_load(&machine->model, &source, diag));
+	machine->metrics = machine->model->metrics;
+	for (size_t i = 0; i < machine->pmus.n; i++) {
+		struct pmu *pmu = &machine->pmus.v[i];
+
+		for (size_t j = 0; j < machine->model->pmus.n; j++)
+			if (pmu_matches(pmu, machine->model->pmus.v[j].family))
+				pmu->catalog = machine->model->pmus.v[j].catalog;
+	}
+	return 0;
+}
+
+static int describe(struct machine *machine, struct diag *diag)
+{
+	struct arena *arena = &machine->arena;
+	const bool x86 = identify(machine);
+	struct rlimit files = { 0 };
+
+	machine->name = "this machine";
+	TRY(read_topology(machine, diag));
+	machine->nmi_watchdog = sysfs_int(arena, "/proc/sys/kernel/nmi_watchdog", 0);
+	machine->paranoid = sysfs_int(arena, "/proc/sys/kernel/perf_event_paranoid", 2);
+	machine->privileged = geteuid() == 0 || machine->paranoid < 0;
+	machine->has_pmem = access("/sys/firmware/acpi/tables/NFIT", F_OK) == 0;
+	getrlimit(RLIMIT_NOFILE, &files);
+	machine->descriptors = files.rlim_cur;
+	machine->descriptors_hard = files.rlim_max;
+	TRY(describe_pmus(machine, x86));
+	return borrow_names(machine, diag);
+}
+
+int host_describe(struct machine **out, struct diag *diag)
+{
+	struct machine *machine = calloc(1, sizeof(*machine));
+
+	if (!machine)
+		return -ENOMEM;
+	int err = describe(machine, diag);
+
+	err = arena_status(&machine->arena, err);
+	if (err)
+		machine_free(machine);
+	else
+		*out = machine;
+	return err;
+}

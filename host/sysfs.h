@@ -1,0 +1,16 @@
+/* Reading the small text files of /sys and /proc. Private to this folder. */
+#ifndef PMUSIM_HOST_SYSFS_H
+#define PMUSIM_HOST_SYSFS_H
+
+#include "core/machine/machine.h"
+
+/* The content without its trailing line break, or NULL if it cannot be read. */
+const char *sysfs_text(struct arena *arena, const char *path);
+int sysfs_int(struct arena *arena, const char *path, int otherwise);
+
+/* An absent folder is an empty one. */
+int sysfs_list(struct arena *arena, const char *folder, strings *names);
+
+int describe_pmus(struct machine *machine, bool x86);
+
+#endif

@@ -1,0 +1,289 @@
+/* Time, and starting, watching and ending real tasks. */
+#include "core/base/number.h"
+#include "host/state.h"
+#include "host/sysfs.h"
+
+#include <inttypes.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The longest sleep: an interrupt that slips in just before one is seen after it. */
+#define NAP_NS (50 * NS_PER_MS)
+/* A command that got the same Ctrl-C has this long to end by itself, and then to obey SIGTERM. */
+#define INTERRUPT_GRACE_NS (500 * NS_PER_MS)
+#define TERMINATE_GRACE_NS (5 * NS_PER_S)
+
+static uint64_t real_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
+/* Under the virtual clock, opening a file lets time pass, and its content is the time. */
+static uint64_t use_virtual_clock(const struct host *host, const char *verb, uint64_t length_ns)
+{
+	struct arena scratch = { 0 };
+	const char *text =
+		sysfs_text(&scratch, verb ? arena_printf(&scratch, "%s/%s/%" PRIu64 "ns",
+							 host->clock_folder, verb, length_ns)
+					  : arena_printf(&scratch, "%s/now", host->clock_folder));
+	const uint64_t now = text ? strtoull(text, NULL, 10) : real_now();
+
+	arena_free(&scratch);
+	return now;
+}
+
+uint64_t host_now(struct backend *self)
+{
+	const struct host *host = (struct host *)self;
+
+	return host->clock_folder ? use_virtual_clock(host, NULL, 0) : real_now();
+}
+
+static struct child *find_child(const struct host *host, int pid)
+{
+	for (size_t i = 0; i < host->children.n; i++)
+		if (host->children.v[i].pid == pid)
+			return &host->children.v[i];
+	return NULL;
+}
+
+static uint64_t nanoseconds(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_usec * NS_PER_US;
+}
+
+static bool reap(struct child *child, int options, struct task_end *end)
+{
+	struct rusage usage = { 0 };
+	int status = 0;
+
+	if (TEMP_FAILURE_RETRY(wait4(child->pid, &status, options, &usage)) == 0)
+		return false;
+	*end = (struct task_end){ WIFSIGNALED(status) ? 128 + WTERMSIG(status)
+						      : WEXITSTATUS(status),
+				  nanoseconds(usage.ru_utime), nanoseconds(usage.ru_stime) };
+	if (child->stand_in && end->status == 128 + SIGALRM)
+		end->status = 0;
+	if (child->gate >= 0)
+		close(child->gate);
+	child->pid = 0;
+	return true;
+}
+
+static bool has_ended(struct host *host, int pid, struct task_end *end)
+{
+	struct child *child = pid ? find_child(host, pid) : NULL;
+	struct arena scratch = { 0 };
+
+	if (!pid || child)
+		return child && reap(child, WNOHANG, end);
+	const char *stat = sysfs_text(&scratch, arena_printf(&scratch, "/proc/%d/stat", pid));
+	const char *state = stat ? strrchr(stat, ')') : NULL;
+	const bool ended = !scratch.failed && (!state || strncmp(state, ") Z", 3) == 0);
+
+	arena_free(&scratch);
+	return ended;
+}
+
+/* The caller blocks the signals of `wakers`. */
+static int watch(struct host *host, const struct wait *wait, const sigset_t *wakers,
+		 bool heed_interrupts, struct task_end *end)
+{
+	for (;;) {
+		const uint64_t now = real_now();
+
+		if (has_ended(host, wait->pid, end))
+			return WAKE_EXIT;
+		if (heed_interrupts && host->interrupt && *host->interrupt)
+			return WAKE_INTERRUPT;
+		if (now >= wait->deadline_ns)
+			return WAKE_DEADLINE;
+		const struct timespec nap = { 0, (long)MIN(wait->deadline_ns - now, NAP_NS) };
+
+		for (volatile int spin = 0; wait->busy && spin < 1000; spin++)
+			;
+		/* With a flag to say so, other signals, such as a stop and continue, are no
+		 * interrupt. */
+		if (!wait->busy && sigtimedwait(wakers, NULL, &nap) < 0 && errno == EINTR &&
+		    heed_interrupts && !host->interrupt)
+			return WAKE_INTERRUPT;
+	}
+}
+
+static int wait_in_real_time(struct host *host, const struct wait *wait, bool heed_interrupts,
+			     struct task_end *end)
+{
+	sigset_t wakers, before;
+
+	sigemptyset(&wakers);
+	if (wait->pid)
+		sigaddset(&wakers, SIGCHLD);
+	pthread_sigmask(SIG_BLOCK, &wakers, &before);
+	const int wake = watch(host, wait, &wakers, heed_interrupts, end);
+
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return wake;
+}
+
+int host_wait(struct backend *self, const struct wait *wait, struct task_end *end)
+{
+	struct host *host = (struct host *)self;
+
+	if (!host->clock_folder || wait->deadline_ns == NO_DEADLINE)
+		return wait_in_real_time(host, wait, true, end);
+	const uint64_t now = host_now(self);
+
+	use_virtual_clock(host, wait->busy ? "run" : "sleep",
+			  wait->deadline_ns - MIN(now, wait->deadline_ns));
+	return wait_in_real_time(host, &(struct wait){ .pid = wait->pid }, true, end);
+}
+
+int host_move(struct backend *self, int pid, int cpu)
+{
+	cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = { 0 };
+
+	(void)self;
+	if (cpu < 0 || cpu >= MAX_CPUS)
+		return -EINVAL;
+	CPU_SET_S((size_t)cpu, sizeof(set), set);
+	return sched_setaffinity(pid, sizeof(set), set) ? -errno : 0;
+}
+
+/* The stand-in has to exec too, since that is what starts its counters. */
+static _Noreturn void be_child(const struct command *command, int gate)
+{
+	static const char *const spinner[] = { "/bin/sh", "-c", "while :; do :; done", NULL };
+	const union {
+		const char *const *given;
+		char *const *for_exec;
+	} argv = { command->argv ? command->argv : spinner };
+	const uint64_t microseconds = MAX(
+		(command->duration_ns == NO_DEADLINE ? NS_PER_S : command->duration_ns) / NS_PER_US,
+		1);
+	const struct itimerval timer = { .it_value = { (time_t)(microseconds / 1000000),
+						       (suseconds_t)(microseconds % 1000000) } };
+	char go;
+
+	if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) == 1) {
+		if (!command->argv)
+			setitimer(ITIMER_REAL, &timer, NULL);
+		execvp(argv.given[0], argv.for_exec);
+		const int err = errno;
+
+		send(gate, &err, sizeof(err), MSG_NOSIGNAL);
+	}
+	_exit(127);
+}
+
+int host_spawn(struct backend *self, const struct command *command, struct diag *diag)
+{
+	struct host *host = (struct host *)self;
+	struct task_end unused;
+	int gate[2];
+
+	if (!find_child(host, 0))
+		PUSH(&host->arena, host->children, (struct child){ 0 });
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
+		return FAIL_AS(-EIO, diag, NOWHERE, "cannot start a task: %s", strerror(errno));
+	const int pid = fork(), failure = errno;
+
+	if (pid == 0) {
+		close(gate[0]);
+		be_child(command, gate[1]);
+	}
+	close(gate[1]);
+	struct child *slot = find_child(host, 0);
+
+	if (pid < 0 || !slot) {
+		close(gate[0]);
+		return FAIL_AS(-EIO, diag, NOWHERE, "cannot start a task: %s", strerror(failure));
+	}
+	*slot = (struct child){ pid, gate[0], !command->argv };
+	const int err = command->cpu < 0 ? 0 : host_move(self, pid, command->cpu);
+
+	if (!err)
+		return pid;
+	host_terminate(self, pid, &unused);
+	return FAIL_AS(err, diag, NOWHERE, "cannot move the task to CPU %d: %s", command->cpu,
+		       strerror(-err));
+}
+
+/* The gate closes at a successful exec; a failed one sends its errno back first. */
+int host_release(struct backend *self, int pid)
+{
+	struct child *child = pid ? find_child((struct host *)self, pid) : NULL;
+	int failure = 0;
+
+	if (!child || child->gate < 0)
+		return -ESRCH;
+	if (send(child->gate, "", 1, MSG_NOSIGNAL) < 0 ||
+	    TEMP_FAILURE_RETRY(read(child->gate, &failure, sizeof(failure))) < 0)
+		failure = errno;
+	close(child->gate);
+	child->gate = -1;
+	return -failure;
+}
+
+static bool ends_within(struct host *host, int pid, uint64_t ns, struct task_end *end)
+{
+	return wait_in_real_time(host, &(struct wait){ .deadline_ns = real_now() + ns, .pid = pid },
+				 false, end) == WAKE_EXIT;
+}
+
+void host_terminate(struct backend *self, int pid, struct task_end *end)
+{
+	struct host *host = (struct host *)self;
+	struct child *child = pid ? find_child(host, pid) : NULL;
+
+	if (!child || (host->interrupt && *host->interrupt &&
+		       ends_within(host, pid, INTERRUPT_GRACE_NS, end)))
+		return;
+	if (child->gate < 0 && kill(pid, SIGTERM) == 0 &&
+	    ends_within(host, pid, TERMINATE_GRACE_NS, end))
+		return;
+	kill(pid, SIGKILL);
+	reap(child, 0, end);
+}
+
+static int add_threads(struct arena *arena, const char *process, threads *out)
+{
+	strings names = { 0 };
+
+	TRY(sysfs_list(arena, arena_printf(arena, "/proc/%s/task", process), &names));
+	for (size_t i = 0; i < names.n; i++) {
+		const char *name = sysfs_text(
+			arena, arena_printf(arena, "/proc/%s/task/%s/comm", process, names.v[i]));
+
+		if (name)
+			PUSH(arena, *out,
+			     (struct thread){ (int)strtol(names.v[i], NULL, 10), name });
+	}
+	return arena_status(arena, 0);
+}
+
+int host_threads(struct backend *self, int pid, struct arena *arena, threads *out)
+{
+	const size_t before = out->n;
+	strings processes = { 0 };
+	uint64_t number;
+
+	(void)self;
+	if (pid < 0)
+		TRY(sysfs_list(arena, "/proc", &processes));
+	else
+		PUSH(arena, processes, arena_printf(arena, "%d", pid ? pid : (int)getpid()));
+	for (size_t i = 0; i < processes.n; i++)
+		if (parse_u64(processes.v[i], &number))
+			TRY(add_threads(arena, processes.v[i], out));
+	return out->n > before ? 0 : -ESRCH;
+}
