@@ -144,6 +144,32 @@ bool simulated_stat_excused(const struct simulated_stat *stat, size_t event, str
 	return false;
 }
 
+int simulated_stat_summarise(const struct simulated_stat *stat, struct arena *arena, strings *lines)
+{
+	const struct session *session = &stat->run->session;
+	struct map said = { 0 };
+
+	for (size_t e = 0; session->sites && e < session->list->events.n; e++) {
+		const struct event *event = &session->list->events.v[e];
+		const bool opened = stat->run->tally.cells;
+
+		if (event->implied || event->first_box != e ||
+		    (!opened && !session->outcomes[e].err))
+			continue;
+		const struct cause cause = simulated_stat_cause(stat, e, arena);
+
+		if (cause.fate < FATE_NEVER || map_get(&said, cause.text, NULL) ||
+		    simulated_stat_excused(stat, e, arena))
+			continue;
+		TRY(map_put(arena, &said, cause.text, 0));
+		PUSH(arena, *lines,
+		     arena_printf(arena, "%s %s (%s): %s", event->name,
+				  cause.fate == FATE_REFUSED ? "was refused" : "was not counted",
+				  reason_names[cause.reason], cause.text));
+	}
+	return arena_status(arena, 0);
+}
+
 static int keep_quiet(struct stat_run *run, const struct report *report)
 {
 	(void)run;

@@ -46,6 +46,10 @@ struct cause simulated_stat_cause(const struct simulated_stat *stat, size_t even
 /* Whether a hybrid event is one whose twin on another kind of core counts. */
 bool simulated_stat_excused(const struct simulated_stat *stat, size_t event, struct arena *arena);
 
+/* Appends one line for each distinct cause of an event not counting. */
+int simulated_stat_summarise(const struct simulated_stat *stat, struct arena *arena,
+			     strings *lines);
+
 /* One whole run on a fresh simulator, whose events stay open to be asked about. */
 struct rehearsal {
 	struct arena arena;

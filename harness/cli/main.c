@@ -7,6 +7,7 @@
 static const struct cli_command *const commands[] = {
 	&stat_command,
 	&machines_command,
+	&capture_command,
 };
 
 static void print_overview(FILE *out)
