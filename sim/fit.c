@@ -13,6 +13,15 @@ void fit_init(struct fit *fit, struct sim *sim, const struct pmu *pmu, int cpu)
 			fit->pinned[fit->nr_pinned++] = *lane->bank.on[i];
 }
 
+void fit_add_flexible(struct fit *fit, struct sim *sim, int cpu)
+{
+	const struct lane *lane = sim->cpus[cpu].lanes[pmu_index(sim, fit->pmu)];
+
+	for (size_t i = 0; lane && i < lane->bank.count; i++)
+		if (!lane->bank.on[i]->owner->leader->attr.pinned)
+			fit->pinned[fit->nr_pinned++] = *lane->bank.on[i];
+}
+
 int fit_claim(const struct sim *sim, const struct perf_event_attr *attr, const struct pmu *pmu,
 	      struct claim *out)
 {
@@ -31,6 +40,8 @@ bool fit_together(const struct fit *fit, const struct claim *const *claims, size
 	struct trial trial;
 
 	trial_init(&trial, fit->pmu, false);
+	if (fit->halved) /* on a counter that no general event wants, since any may be the one */
+		trial.bank.sibling_corrupting = BIT(MAX_COUNTERS - 1);
 	for (size_t i = 0; i < fit->nr_pinned; i++) {
 		trial.copies[i] = fit->pinned[i];
 		trial.bank.on[trial.bank.count++] = &trial.copies[i];

@@ -11,9 +11,13 @@ struct fit {
 	struct claim pinned[MAX_COUNTERS];
 	size_t nr_pinned;
 	bool closed; /* a pinned user is exclusive */
+	bool halved; /* set it to suppose a corrupting event on the core's other thread */
 };
 
 void fit_init(struct fit *fit, struct sim *sim, const struct pmu *pmu, int cpu);
+
+/* Adds the flexible CPU-wide users that are on now. A task's events always come after those. */
+void fit_add_flexible(struct fit *fit, struct sim *sim, int cpu);
 
 /* What an event would ask of its PMU, or the errno of opening it. Leaders are not looked at. */
 int fit_claim(const struct sim *sim, const struct perf_event_attr *attr, const struct pmu *pmu,
