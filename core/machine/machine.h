@@ -198,6 +198,16 @@ void machine_sort_pmus(struct machine *machine);
 /* Gives each core its own cluster and first two cache levels, and each die a third level. */
 void machine_assume_caches(struct machine *machine);
 
+/* A view of the machine in which neither permission nor descriptors stop a run. Never free it. */
+static inline struct machine machine_unrestricted(const struct machine *machine)
+{
+	struct machine view = *machine;
+
+	view.privileged = true;
+	view.descriptors = view.descriptors_hard = INT32_MAX;
+	return view;
+}
+
 static inline bool pmu_is_core(const struct pmu *pmu)
 {
 	return pmu->driver == DRIVER_X86 || pmu->driver == DRIVER_ARM;

@@ -31,6 +31,10 @@ extern const struct cli_command run_command, stat_command, explain_command, plan
 /* Prints each on its own line of stderr. */
 void cli_print_notes(struct arena *arena, const strings *notes);
 
+/* Prints a plan's summary, or its failures, on stderr. */
+struct plan;
+void cli_print_plan(struct arena *arena, const struct plan *plan);
+
 /* A terminal, and NO_COLOR is not set. */
 bool cli_wants_colour(FILE *stream);
 
