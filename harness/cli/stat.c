@@ -1,5 +1,6 @@
 /* pmusim stat */
 #include "core/base/quote.h"
+#include "harness/analysis/plan.h"
 #include "harness/analysis/simulation.h"
 #include "harness/cli/cli.h"
 #include "host/host.h"
@@ -9,7 +10,10 @@
 /* perf's own status when it cannot count. */
 enum { EXIT_CANNOT_COUNT = 255 };
 
-static const struct option_spec own_options[] = { { 0 } };
+static const struct option_spec own_options[] = {
+	{ "plan", 0, NULL, "count in the groups that `pmusim plan` finds" },
+	{ 0 },
+};
 static const struct option_spec *const tables[] = { machine_options, stat_options, own_options,
 						    NULL };
 
@@ -19,6 +23,7 @@ struct stat {
 	struct request request;
 	struct selection selection;
 	struct model model;
+	struct model likeness; /* of the real machine, for --plan */
 	struct sim *sim; /* NULL on the real machine */
 	struct simulated_stat simulated;
 	struct output output;
@@ -95,6 +100,31 @@ static int use_real_machine(struct stat *stat, struct diag *diag)
 	return 0;
 }
 
+/* Returns EXIT_FAILED if a set in braces can never run. */
+static int follow_plan(struct stat *stat, struct arena *arena, struct diag *diag)
+{
+	const struct request *request = &stat->request;
+	const struct plan_options how = { plan_cpu(request), DEMAND_BRACES,
+					  .for_task = !stat->selection.cpu_wide };
+	struct model *model = stat->sim ? &stat->model : &stat->likeness;
+	struct plan plan;
+
+	if (request->shared)
+		return FAIL(diag, NOWHERE,
+			    "shared counters (--bpf-counters) cannot be grouped, so there is "
+			    "nothing to plan");
+	if (!stat->sim) {
+		TRY(model_load(model, &request->options, diag));
+		cli_print_notes(arena, &model->notes);
+	}
+	TRY(plan_make(arena, &model->catalog, &stat->selection, &how, &plan, diag));
+	if (plan.failures.n || !(request->separator || request->json) ||
+	    options_get(&request->options, "output"))
+		cli_print_plan(arena, &plan);
+	fflush(stderr);
+	return plan.failures.n ? EXIT_FAILED : plan_apply(&plan, &stat->selection, request, diag);
+}
+
 static int count(struct stat *stat, struct call *call)
 {
 	const struct options *options = &stat->request.options;
@@ -111,6 +141,11 @@ static int count(struct stat *stat, struct call *call)
 	}
 	TRY(selection_build(&stat->selection, &call->arena, &stat->model.catalog, &stat->request,
 			    diag));
+	const int planned =
+		options_get(options, "plan") ? follow_plan(stat, &call->arena, diag) : 0;
+
+	if (planned)
+		return planned;
 	if (stat->sim)
 		TRY(simulated_stat_attach(&stat->simulated, stat->sim, &stat->run, diag));
 	if (options_get(options, "output")) {
@@ -142,6 +177,7 @@ static int run(struct call *call)
 	status = output_close(&stat.output, status, &call->diag);
 	backend_free(stat.run.backend);
 	model_free(&stat.model);
+	model_free(&stat.likeness);
 	if (status == -ECANCELED)
 		return EXIT_CANNOT_COUNT;
 	if (!status && (fflush(stderr) || ferror(stderr)))
