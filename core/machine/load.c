@@ -118,6 +118,12 @@ static int read_documents(struct arena *arena, const struct machine_source *sour
 {
 	struct near_miss miss = { .typed = source->name };
 
+	if (source->tree) {
+		ALLOC(arena, *documents, 1);
+		struct node **tail = &(*documents)->first;
+
+		return append(arena, &tail, source->tree);
+	}
 	if (source->text)
 		return node_parse(arena, arena_strdup(arena, source->name), source->text,
 				  strlen(source->text), documents, diag);

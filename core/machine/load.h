@@ -19,6 +19,7 @@ const char *machine_builtin_for(const char *cpuid);
 struct machine_source {
 	const char *name; /* a built-in name or a path */
 	const char *text; /* if not NULL, the file's content, and `name` only names it */
+	const struct node *tree; /* likewise, already parsed; must outlive the machine */
 	struct place place; /* where it was asked for; a relative path starts beside this file */
 	const struct node *settings; /* a map of dotted keys, or NULL; must outlive the machine */
 };

@@ -69,8 +69,8 @@ static int check_cpus(const struct request *request, const struct machine *machi
 		cpuset_add(&named, request->task_cpu);
 	FOR_EACH_CPU(cpu, &named)
 		if (!cpuset_has(&machine->online, cpu))
-			return FAIL(diag, request->place, "%s has no CPU %d; it has %s",
-				    machine->name, cpu, cpuset_format(arena, &machine->online));
+			return FAIL_AS(-ENXIO, diag, request->place, "%s has no CPU %d; it has %s",
+				       machine->name, cpu, cpuset_format(arena, &machine->online));
 	return 0;
 }
 

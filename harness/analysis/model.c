@@ -63,16 +63,22 @@ static int add_workload_file(struct model *model, const char *path, struct diag 
 	return 0;
 }
 
-int model_load(struct model *model, const struct options *options, struct diag *diag)
+int model_settings(struct arena *arena, const struct options *options, const struct node **out,
+		   struct diag *diag)
 {
-	struct machine_source source = { .name = options_get(options, "machine") };
 	struct node *settings = NULL;
 
 	for (size_t i = 0; i < options->given.n; i++)
 		if (option_is(&options->given.v[i], "set"))
-			TRY(machine_add_setting(&model->arena, &settings, options->given.v[i].value,
-						diag));
-	source.settings = settings;
+			TRY(machine_add_setting(arena, &settings, options->given.v[i].value, diag));
+	*out = settings;
+	return 0;
+}
+
+int model_load(struct model *model, const struct options *options, struct diag *diag)
+{
+	struct machine_source source = { .name = options_get(options, "machine") };
+	TRY(model_settings(&model->arena, options, &source.settings, diag));
 	if (!source.name) {
 		struct capture capture = { .arena = &model->arena, .use_builtin = true };
 

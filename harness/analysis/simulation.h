@@ -21,6 +21,10 @@ struct model {
 int model_load(struct model *model, const struct options *options, struct diag *diag);
 void model_free(struct model *model);
 
+/* The --set options as a map, or NULL if there is none. */
+int model_settings(struct arena *arena, const struct options *options, const struct node **out,
+		   struct diag *diag);
+
 /* --events-dir, else $PMUSIM_EVENTS_DIR, else NULL. */
 const char *model_events_dir(const struct options *options);
 

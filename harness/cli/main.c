@@ -5,6 +5,7 @@
 #include <string.h>
 
 static const struct cli_command *const commands[] = {
+	&run_command,
 	&stat_command,
 	&machines_command,
 	&capture_command,

@@ -1,0 +1,105 @@
+/* Compares one value with its expectation, and words the failure. */
+#include "core/base/number.h"
+#include "harness/scenario/steps.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+int check_fail(struct check *c, const struct node *node, const char *what, const char *expected,
+	       const char *actual)
+{
+	struct arena *arena = c->play->arena;
+	const struct step *step = c->step;
+	const bool explained = c->cause.reason != REASON_NONE;
+
+	if (c->play->observe_only)
+		return 0;
+	PUSH(arena, c->play->failures,
+	     (struct failure){ .place = (node ? node : step->node)->place,
+			       .step = arena_printf(arena, "%s %s", step_words[step->kind],
+						    c->subject ? c->subject : step->subject->text),
+			       .what = what,
+			       .expected = expected,
+			       .actual = actual,
+			       .reason = explained ? reason_names[c->cause.reason] : NULL,
+			       .cause = explained ? arena_strdup(arena, c->cause.text) : NULL });
+	return 0;
+}
+
+int check_word(struct check *c, const struct node *node, const char *what, const char *expected,
+	       const char *actual)
+{
+	if (!expected)
+		return 0;
+	c->play->checks++;
+	return strcasecmp(expected, actual) == 0 ? 0 : check_fail(c, node, what, expected, actual);
+}
+
+static bool within(const struct range *range, long double value)
+{
+	/* Decimal fractions are not exact in binary, so 12.5% must not miss 12.5% by a last bit. */
+	const long double slack =
+		value == floorl(value) && !range->percent ? 0 : 1e-12L * fabsl(value);
+
+	return value + slack >= range->low && value - slack <= range->high;
+}
+
+int check_number(struct check *c, const struct range *range, const char *what, long double actual)
+{
+	if (!range->node)
+		return 0;
+	c->play->checks++;
+	if (within(range, actual))
+		return 0;
+	const char *text = actual == floorl(actual) ? arena_printf(c->play->arena, "%.0Lf", actual)
+						    : arena_printf(c->play->arena, "%.6Lg", actual);
+
+	return check_fail(c, range->node, what, range->node->text,
+			  arena_printf(c->play->arena, "%s%s", isnan(actual) ? "nan" : text,
+				       range->percent ? "%" : ""));
+}
+
+static int check_time(struct check *c, const struct range *range, const char *what, uint64_t ns)
+{
+	if (!range->node)
+		return 0;
+	c->play->checks++;
+	return within(range, (long double)ns) ? 0
+					      : check_fail(c, range->node, what, range->node->text,
+							   format_duration(c->play->arena, ns));
+}
+
+int check_times(struct check *c, const struct expected *expected, uint64_t enabled_ns,
+		uint64_t running_ns)
+{
+	TRY(check_time(c, &expected->enabled, "enabled", enabled_ns));
+	if (!expected->running.percent)
+		return check_time(c, &expected->running, "running", running_ns);
+	return check_number(c, &expected->running, "running",
+			    enabled_ns ? 100.0L * (long double)running_ns / (long double)enabled_ns
+				       : 0);
+}
+
+int check_error(struct check *c, int err)
+{
+	const int expected = c->step->expect->error;
+
+	c->play->checks += expected != 0;
+	if (err == expected)
+		return 0;
+	return check_fail(c, node_get(c->step->expect->node, "error"), "result",
+			  expected ? strerrorname_np(-expected) : "success",
+			  err ? strerrorname_np(-err) : "success");
+}
+
+int check_fate(struct check *c, const struct expected *expected, enum fate fate)
+{
+	if (expected->status >= 0)
+		TRY(check_word(c, node_get(expected->node, "status"), "status",
+			       fate_names[expected->status], fate_names[fate]));
+	if (expected->reason < 0 || !c->play->sim)
+		return 0;
+	return check_word(c, node_get(expected->node, "reason"), "reason",
+			  reason_names[expected->reason], reason_names[c->cause.reason]);
+}

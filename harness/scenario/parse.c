@@ -1,0 +1,348 @@
+/* Reads scenarios and their steps, and resolves the names that steps give to events and tasks. */
+#include "core/base/file.h"
+#include "core/base/number.h"
+#include "harness/scenario/scenario.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_FOLDER_DEPTH = 16 };
+
+const char *const step_words[] = {
+	"open",	   "enable", "disable", "reset", "read", "samples", "close", "run",	 "sleep",
+	"migrate", "fork",   "exec",	"exit",	 "stat", "collect", "rival", "workload", NULL,
+};
+
+struct parser {
+	struct arena *arena;
+	struct diag *diag;
+	struct scenario *scenario;
+	struct map names; /* to the step that made each, or NO_STEP once it is gone */
+};
+
+static const char *const *keys_of(enum step_kind kind)
+{
+	static const char *const keys[][9] = {
+		[STEP_OPEN] = { "open", "event", "attr", "group", "pid", "cpu", "expect" },
+		[STEP_ENABLE] = { "enable", "whole_group", "expect" },
+		[STEP_DISABLE] = { "disable", "whole_group", "expect" },
+		[STEP_RESET] = { "reset", "whole_group", "expect" },
+		[STEP_READ] = { "read", "expect" },
+		[STEP_SAMPLES] = { "samples", "expect" },
+		[STEP_CLOSE] = { "close" },
+		[STEP_RUN] = { "run" },
+		[STEP_SLEEP] = { "sleep" },
+		[STEP_MIGRATE] = { "migrate", "task", "expect" },
+		[STEP_FORK] = { "fork", "task", "cpu", "thread" },
+		[STEP_EXEC] = { "exec" },
+		[STEP_EXIT] = { "exit" },
+		[STEP_STAT] = { "stat", "background", "expect" },
+		[STEP_COLLECT] = { "collect", "expect" },
+		[STEP_RIVAL] = { "rival", "events", "cpus" },
+		[STEP_WORKLOAD] = { "workload" },
+	};
+
+	return keys[kind];
+}
+
+static int find_kind(struct parser *p, struct step *step)
+{
+	const struct node *node = step->node;
+
+	if (node->kind != NODE_MAP || !node->first)
+		return FAIL(p->diag, node->place, "a step is a map, such as {run: 1s}");
+	FOR_EACH_CHILD(child, node) {
+		for (size_t kind = 0; step_words[kind]; kind++) {
+			if (strcasecmp(child->key, step_words[kind]) != 0)
+				continue;
+			if (step->subject)
+				return FAIL(
+					p->diag, node_key_place(child),
+					"one step cannot both '%s' and '%s'; is a dash missing?",
+					step->subject->key, child->key);
+			step->kind = (enum step_kind)kind;
+			step->subject = child;
+		}
+	}
+	if (!step->subject)
+		return MIN(word_choose(node->first->key, step_words, "step",
+				       node_key_place(node->first), p->diag),
+			   -EINVAL);
+	return node_keys(node, keys_of(step->kind), p->diag);
+}
+
+static int declare(struct parser *p, const struct node *node, struct step *step)
+{
+	size_t earlier = NO_STEP;
+
+	TRY(node_string(node, &step->name, p->diag));
+	if (strcmp(step->name, "main") == 0 && step->kind == STEP_FORK)
+		return FAIL(p->diag, node->place, "'main' is the scenario's own task");
+	if (map_get(&p->names, step->name, &earlier) && earlier != NO_STEP)
+		return FAIL(p->diag, node->place, "the name '%s' is already in use, since line %u",
+			    step->name, p->scenario->steps.v[earlier].node->place.line);
+	/* What is expected to fail leaves nothing behind to name. */
+	if (step->expect->error || step->expect->fails)
+		return 0;
+	return map_put(p->arena, &p->names, step->name, p->scenario->steps.n);
+}
+
+/* `kinds` is a mask of the kinds of step that may have made it. */
+static int refer(struct parser *p, const struct node *node, uint64_t kinds, const char *what,
+		 size_t *out)
+{
+	const struct step *steps = p->scenario->steps.v;
+	struct near_miss miss = { 0 };
+
+	TRY(node_string(node, &miss.typed, p->diag));
+	if (!node || (kinds & BIT(STEP_FORK) && strcmp(miss.typed, "main") == 0))
+		return 0;
+	if (map_get(&p->names, miss.typed, out)) {
+		if (*out == NO_STEP)
+			return FAIL(p->diag, node->place, "'%s' is already gone at this step",
+				    miss.typed);
+		return kinds & BIT(steps[*out].kind)
+			       ? 0
+			       : FAIL(p->diag, node->place, "'%s' names no %s", miss.typed, what);
+	}
+	for (size_t i = 0; i < p->scenario->steps.n; i++) {
+		if (!(kinds & BIT(steps[i].kind)) || !steps[i].name)
+			continue;
+		if (strcmp(steps[i].name, miss.typed) == 0)
+			return FAIL(p->diag, node->place,
+				    "'%s' does not exist: its step is expected to fail",
+				    miss.typed);
+		near_miss_offer(&miss, steps[i].name);
+	}
+	return FAIL_UNKNOWN(p->diag, node->place, what, &miss);
+}
+
+static int use_up(struct parser *p, struct step *step, uint64_t kinds, const char *what)
+{
+	TRY(refer(p, step->subject, kinds, what, &step->target));
+	return step->target == NO_STEP
+		       ? FAIL(p->diag, step->subject->place, "the main task cannot exit")
+		       : map_put(p->arena, &p->names, step->name, NO_STEP);
+}
+
+static int parse_open(struct parser *p, struct step *step)
+{
+	const struct node *event = node_get(step->node, "event"),
+			  *attr = node_get(step->node, "attr");
+	const struct node *pid = node_get(step->node, "pid");
+	struct perf_event_attr scratch = { 0 };
+	const char *text;
+
+	if (!event && !node_get(attr, "type"))
+		return FAIL(p->diag, step->node->place,
+			    "an open step needs an 'event', or an 'attr' with a 'type'");
+	TRY(node_string(event, &text, p->diag));
+	TRY(attr_apply(p->arena, attr, NULL, &scratch, p->diag));
+	TRY(refer(p, node_get(step->node, "group"), BIT(STEP_OPEN), "event", &step->group));
+	TRY(node_int(node_get(step->node, "cpu"), -INT32_MAX, INT32_MAX, &step->cpu, p->diag));
+	if (pid && pid->text[0] && strchr("-0123456789", pid->text[0]))
+		TRY(node_int(pid, -INT32_MAX, INT32_MAX, &step->pid, p->diag));
+	else
+		TRY(refer(p, pid, BIT(STEP_FORK), "task", &step->task));
+	return declare(p, step->subject, step);
+}
+
+static int parse_stat(struct parser *p, struct step *step)
+{
+	const struct node *background = node_get(step->node, "background");
+	const char *line = "";
+
+	TRY(node_string(step->subject, &line, p->diag));
+	ALLOC(p->arena, step->request, 1);
+	TRY(request_parse_line(p->arena, line, node_text_place(step->subject), step->request,
+			       p->diag));
+	for (const struct option_spec *spec = machine_options; spec->name; spec++)
+		if (options_get(&step->request->options, spec->name))
+			return FAIL(p->diag, step->subject->place,
+				    "--%s has no place in a stat step: the scenario says which "
+				    "machine it is",
+				    spec->name);
+	step->background = background;
+	step->name = NULL;
+	if (!background)
+		return 0;
+	if (step->request->interval_ns || step->request->repeat > 1 || step->request->timeout_ns ||
+	    step->request->delay_ns)
+		return FAIL(p->diag, step->subject->place,
+			    "a stat in the background lasts until it is collected: it takes no -I, "
+			    "-r, -D or --timeout");
+	if (step->expect->node && !step->expect->fails)
+		return FAIL(
+			p->diag, step->expect->node->place,
+			"what a stat in the background counted is expected of its 'collect' step");
+	return declare(p, background, step);
+}
+
+static int parse_task_step(struct parser *p, struct step *step)
+{
+	TRY(refer(p, node_get(step->node, "task"), BIT(STEP_FORK), "task", &step->target));
+	if (step->kind == STEP_MIGRATE)
+		return strcasecmp(step->subject->text, "none") == 0 && step->target != NO_STEP
+			       ? 0
+			       : node_int(step->subject, 0, MAX_CPUS - 1, &step->cpu, p->diag);
+	TRY(node_int(node_get(step->node, "cpu"), 0, MAX_CPUS - 1, &step->cpu, p->diag));
+	TRY(node_bool(node_get(step->node, "thread"), &step->thread, p->diag));
+	return declare(p, step->subject, step);
+}
+
+static int parse_step(struct parser *p, struct step *step)
+{
+	TRY(find_kind(p, step));
+	TRY(expectation_parse(p->arena, step, node_get(step->node, "expect"), p->diag));
+	step->name = step->subject->text;
+	switch (step->kind) {
+	case STEP_OPEN:
+		return parse_open(p, step);
+	case STEP_CLOSE:
+		return use_up(p, step, BIT(STEP_OPEN) | BIT(STEP_RIVAL), "event");
+	case STEP_RUN:
+	case STEP_SLEEP:
+		return node_duration(step->subject, &step->ns, p->diag);
+	case STEP_MIGRATE:
+	case STEP_FORK:
+		return parse_task_step(p, step);
+	case STEP_EXEC:
+		return refer(p, step->subject, BIT(STEP_FORK), "task", &step->target);
+	case STEP_EXIT:
+		return use_up(p, step, BIT(STEP_FORK), "task");
+	case STEP_STAT:
+		return parse_stat(p, step);
+	case STEP_COLLECT:
+		return use_up(p, step, BIT(STEP_STAT), "stat in the background");
+	case STEP_RIVAL:
+		return node_get(step->node, "events")
+			       ? declare(p, step->subject, step)
+			       : FAIL(p->diag, step->node->place, "a rival needs 'events'");
+	case STEP_WORKLOAD:
+		return 0;
+	default:
+		TRY(node_bool(node_get(step->node, "whole_group"), &step->whole_group, p->diag));
+		return refer(p, step->subject, BIT(STEP_OPEN), "event", &step->target);
+	}
+}
+
+static int parse_scenario(struct arena *arena, const struct node *node, struct scenario *out,
+			  struct diag *diag)
+{
+	struct parser p = { .arena = arena, .diag = diag, .scenario = out };
+	const struct node *steps = node_get(node, "steps");
+	const char *description;
+	uint64_t total_ns = 0;
+
+	*out = (struct scenario){ .node = node,
+				  .machine = node_get(node, "machine"),
+				  .settings = node_get(node, "set"),
+				  .workload = node_get(node, "workload"),
+				  .rivals = node_get(node, "rivals") };
+	if (node->kind != NODE_MAP)
+		return FAIL(diag, node->place,
+			    "a scenario is a map with 'name', 'machine' and 'steps'");
+	TRY(node_check_version(node, diag));
+	TRY(node_keys(node,
+		      WORDS("version", "name", "description", "machine", "set", "workload",
+			    "rivals", "steps"),
+		      diag));
+	TRY(node_string(node_get(node, "name"), &out->name, diag));
+	TRY(node_string(node_get(node, "description"), &description, diag));
+	if (!out->name)
+		out->name = arena_printf(arena, "%s:%u", node->place.file, node->place.line);
+	if (out->machine && out->machine->kind != NODE_MAP)
+		TRY(node_expect(out->machine, NODE_SCALAR, diag));
+	TRY(node_expect(out->settings, NODE_MAP, diag));
+	TRY(node_expect(steps, NODE_LIST, diag));
+	if (!steps || !steps->first)
+		return FAIL(diag, node->place, "a scenario needs 'steps'");
+	ALLOC(arena, out->steps.v, node_count(steps));
+	FOR_EACH_CHILD(child, steps) {
+		struct step step = { .node = child,
+				     .target = NO_STEP,
+				     .group = NO_STEP,
+				     .task = NO_STEP,
+				     .cpu = -1 };
+
+		TRY(parse_step(&p, &step));
+		out->expects_something |= step.expect->node != NULL;
+		out->steps.v[out->steps.n++] = step;
+		total_ns += step.ns;
+		if (total_ns > MAX_DURATION_NS)
+			return FAIL(diag, child->place,
+				    "the steps last longer than the limit of 366 days");
+	}
+	return 0;
+}
+
+static int parse_documents(struct arena *arena, const struct node *documents, scenarios *out,
+			   struct diag *diag)
+{
+	if (!documents->first)
+		return FAIL(diag, documents->place, "the file holds no scenario");
+	FOR_EACH_CHILD(document, documents) {
+		struct scenario scenario;
+
+		TRY(parse_scenario(arena, document, &scenario, diag));
+		PUSH(arena, *out, scenario);
+	}
+	return arena_status(arena, 0);
+}
+
+int scenario_parse(struct arena *arena, const char *name, const char *bytes, size_t length,
+		   scenarios *out, struct diag *diag)
+{
+	struct node *documents;
+
+	TRY(node_parse(arena, name, bytes, length, &documents, diag));
+	return parse_documents(arena, documents, out, diag);
+}
+
+static bool is_companion_file(const struct node *document)
+{
+	static const char *const marks[] = { "pmus",   "extends",  "rates",
+					     "phases", "workload", "rivals" };
+	bool marked = false;
+
+	for (size_t i = 0; i < COUNT_OF(marks); i++)
+		marked |= node_get(document, marks[i]) != NULL;
+	return marked && !node_get(document, "steps") && !node_get(document, "machine");
+}
+
+static int load_path(struct arena *arena, const char *path, int depth, scenarios *out,
+		     struct diag *diag)
+{
+	struct node *documents;
+	strings names = { 0 };
+
+	if (!file_is_folder(path)) {
+		if (depth && !file_has_suffix(path, ".yaml") && !file_has_suffix(path, ".yml"))
+			return 0;
+		TRY(node_parse_file(arena, path, &documents, diag));
+		return depth && is_companion_file(documents->first)
+			       ? 0
+			       : parse_documents(arena, documents, out, diag);
+	}
+	if (depth == MAX_FOLDER_DEPTH)
+		return FAIL(diag, (struct place){ .file = path },
+			    "folders nest deeper than the limit of %d; does a link lead back?",
+			    MAX_FOLDER_DEPTH);
+	TRY(file_list(arena, path, &names, diag));
+	for (size_t i = 0; i < names.n; i++)
+		TRY(load_path(arena,
+			      arena_printf(arena, "%s%s%s", path,
+					   file_has_suffix(path, "/") ? "" : "/", names.v[i]),
+			      depth + 1, out, diag));
+	return 0;
+}
+
+int scenario_load(struct arena *arena, const char *path, scenarios *out, struct diag *diag)
+{
+	const size_t before = out->n;
+
+	TRY(load_path(arena, path, 0, out, diag));
+	return out->n > before ? 0
+			       : FAIL(diag, (struct place){ .file = path },
+				      "there is no scenario in this folder");
+}
