@@ -68,9 +68,11 @@ static int build_limits(struct machine *machine, const struct node *root, struct
 	const struct node *bperf = node_get(root, "bperf"), *cost = node_get(root, "call_cost");
 	int soft = DEFAULT_DESCRIPTORS;
 
-	machine->privileged = !node_get(root, "paranoid");
+	const struct node *paranoid = node_get(root, "paranoid");
+
+	machine->privileged = !paranoid || paranoid->kind == NODE_NULL;
 	machine->paranoid = DEFAULT_PARANOID;
-	TRY(node_int(node_get(root, "paranoid"), -1, 4, &machine->paranoid, diag));
+	TRY(node_int(machine->privileged ? NULL : paranoid, -1, 4, &machine->paranoid, diag));
 
 	TRY(node_int(node_get(root, "descriptors"), 3, DEFAULT_DESCRIPTORS, &soft, diag));
 	int hard = soft;

@@ -177,8 +177,8 @@ static int keep_quiet(struct stat_run *run, const struct report *report)
 	return 0;
 }
 
-int rehearse(struct rehearsal *r, struct catalog *catalog, const char *const *args, size_t count,
-	     struct diag *diag)
+static int set_up(struct rehearsal *r, struct catalog *catalog, const char *const *args,
+		  size_t count, struct diag *diag)
 {
 	*r = (struct rehearsal){ .run = { .request = &r->request,
 					  .selection = &r->selection,
@@ -188,8 +188,23 @@ int rehearse(struct rehearsal *r, struct catalog *catalog, const char *const *ar
 	r->request.repeat = 1;
 	TRY(selection_build(&r->selection, &r->arena, catalog, &r->request, diag));
 	TRY(sim_new(&r->sim, catalog, diag));
-	TRY(simulated_stat_attach(&r->stat, r->sim, &r->run, diag));
+	return simulated_stat_attach(&r->stat, r->sim, &r->run, diag);
+}
+
+int rehearse(struct rehearsal *r, struct catalog *catalog, const char *const *args, size_t count,
+	     struct diag *diag)
+{
+	TRY(set_up(r, catalog, args, count, diag));
 	return stat_run_all(&r->run, diag);
+}
+
+int rehearse_start(struct rehearsal *r, struct catalog *catalog, const char *const *args,
+		   size_t count, struct diag *diag)
+{
+	TRY(set_up(r, catalog, args, count, diag));
+	r->request.has_duration = request_has_task(&r->request);
+	r->request.duration_ns = MAX_DURATION_NS;
+	return stat_begin(&r->run, diag);
 }
 
 void rehearsal_free(struct rehearsal *r)

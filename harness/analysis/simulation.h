@@ -70,6 +70,10 @@ struct rehearsal {
  */
 int rehearse(struct rehearsal *rehearsal, struct catalog *catalog, const char *const *args,
 	     size_t count, struct diag *diag);
+
+/* The same, but only up to the moment when counting has begun, with a task that stays busy. */
+int rehearse_start(struct rehearsal *rehearsal, struct catalog *catalog, const char *const *args,
+		   size_t count, struct diag *diag);
 void rehearsal_free(struct rehearsal *rehearsal);
 
 #endif

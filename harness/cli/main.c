@@ -5,10 +5,8 @@
 #include <string.h>
 
 static const struct cli_command *const commands[] = {
-	&run_command,
-	&stat_command,
-	&machines_command,
-	&capture_command,
+	&run_command,	   &stat_command,    &explain_command,
+	&machines_command, &capture_command, &validate_command,
 };
 
 static void print_overview(FILE *out)

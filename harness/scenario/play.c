@@ -81,7 +81,10 @@ static int step_open(struct play *play, const struct step *step, struct played *
 		call.pid = play->steps[step->task].handle;
 	const int handle = play->backend->ops->open(play->backend, &call);
 
-	*own = (struct played){ true, MIN(handle, 0), MAX(handle, -1), call.attr,
+	*own = (struct played){ .done = true,
+				.err = MIN(handle, 0),
+				.handle = MAX(handle, -1),
+				.attr = call.attr,
 				.leader = step->group == NO_STEP ? index : step->group };
 	if (handle == -ENOMEM)
 		return handle;
@@ -194,7 +197,9 @@ static int play_step(struct play *play, const struct step *step, struct played *
 	struct backend *backend = play->backend;
 	struct check c = { .play = play, .step = step };
 
-	if (target < 0 || (step->group != NO_STEP && play->steps[step->group].handle < 0))
+	if (step->left_out || target < 0 ||
+	    (step->task != NO_STEP && play->steps[step->task].handle < 0) ||
+	    (step->group != NO_STEP && play->steps[step->group].handle < 0))
 		return 0;
 	own->done = true;
 	if (step->kind == STEP_MIGRATE || step->kind == STEP_FORK)
@@ -248,8 +253,19 @@ static int play_steps(struct play *play, struct diag *diag)
 		/* Under a virtual clock, this says that only the steps let time pass. */
 		TRY(backend->ops->wait(backend, &(struct wait){ .busy = true }, &unused));
 	}
-	for (size_t i = 0; i < end && !play->skip; i++)
+	const struct pmu *core = machine_core_pmu(backend->machine, -1);
+
+	if (play->pace && core)
+		sim_advance_to(play->sim, (uint64_t)(play->phase * (double)core->mux_interval_ns));
+	const uint64_t start = backend->ops->now(backend);
+
+	for (size_t i = 0; i < end && !play->skip; i++) {
 		TRY(play_step(play, &scenario->steps.v[i], &play->steps[i], diag));
+		if (play->pace)
+			sim_advance_to(play->sim, start + play->pace->steps[i].time_ns);
+		if (play->observe_only)
+			play->steps[i].time_ns = backend->ops->now(backend) - start;
+	}
 	for (size_t i = 0; i < end && !play->stop_before; i++)
 		if (scenario->steps.v[i].kind == STEP_OPEN && play->steps[i].handle >= 0)
 			TRY(keep_finding(play, i));

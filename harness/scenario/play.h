@@ -14,6 +14,7 @@ struct failure {
 /* What one step made, and what it saw. */
 struct played {
 	bool done;
+	uint64_t time_ns; /* when it ended, from the start of the play */
 	int err;
 	int handle; /* of an event, task or rival; -1 unless it exists */
 	struct perf_event_attr attr;
@@ -39,6 +40,11 @@ struct play {
 	struct sim *sim; /* NULL on the real machine */
 	struct catalog *catalog;
 	bool observe_only; /* expectations are ignored, and findings are kept */
+	bool any_machine; /* the real machine need not match the runner's stand-in machine */
+	/* A simulator may follow the times of another play, and start part of the way into a turn.
+	 */
+	const struct play *pace;
+	double phase;
 	size_t stop_before; /* if not 0, the step at which to stop with everything still open */
 
 	struct played *steps;

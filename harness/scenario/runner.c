@@ -30,6 +30,9 @@ static int describe_source(struct runner *runner, const struct scenario *scenari
 
 	*source = (struct machine_source){ .name = runner->machine ? runner->machine
 								   : DEFAULT_MACHINE };
+	if (!named && !runner->machine && runner->default_text)
+		*source = (struct machine_source){ .name = "this machine",
+						   .text = runner->default_text };
 	if (named && !runner->machine) {
 		source->name = named->kind == NODE_MAP ? "the scenario's machine" : named->text;
 		source->tree = named->kind == NODE_MAP ? named : NULL;
@@ -78,9 +81,32 @@ int runner_open_host(struct runner *runner, struct diag *diag)
 	return 0;
 }
 
+int runner_follow_host(struct runner *runner, struct diag *diag)
+{
+	struct arena *arena = &runner->arena;
+	struct node *settings = NULL;
+
+	TRY(runner_open_host(runner, diag));
+	const struct machine *host = runner->host->machine;
+
+	if (!runner->machine)
+		return 0;
+	TRY(machine_add_setting(arena, &settings,
+				host->nmi_watchdog ? "nmi_watchdog=1" : "nmi_watchdog=0", diag));
+	TRY(machine_add_setting(arena, &settings,
+				host->privileged
+					? "paranoid=null"
+					: arena_printf(arena, "paranoid=%d", host->paranoid),
+				diag));
+	FOR_EACH_CHILD(setting, runner->settings)
+		TRY(machine_put_setting(arena, &settings, setting->key, setting));
+	runner->settings = settings;
+	return 0;
+}
+
 int runner_play(struct runner *runner, struct play *play, bool real, struct diag *diag)
 {
-	const bool named = play->scenario->machine || runner->machine;
+	const bool named = runner->machine ? !play->any_machine : play->scenario->machine != NULL;
 	struct catalog *catalog;
 
 	TRY(runner_machine(runner, play->scenario, &catalog, diag));

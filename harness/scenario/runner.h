@@ -24,6 +24,7 @@ typedef VEC(struct result) results;
 struct runner {
 	const char *events_dir; /* may be NULL */
 	const char *machine; /* if not NULL, it stands in for each scenario's own */
+	const char *default_text; /* if not NULL, the machine file for scenarios that name none */
 	const struct node *settings; /* laid over each scenario's own; may be NULL */
 
 	struct arena arena;
@@ -41,6 +42,9 @@ void runner_free(struct runner *runner);
 int runner_machine(struct runner *runner, const struct scenario *scenario, struct catalog **out,
 		   struct diag *diag);
 int runner_open_host(struct runner *runner, struct diag *diag);
+
+/* Gives the machine that stands in for all others the real one's watchdog and privileges. */
+int runner_follow_host(struct runner *runner, struct diag *diag);
 
 /*
  * Plays `play->scenario` on the real machine, or on a new simulator that the caller frees. Where

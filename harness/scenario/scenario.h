@@ -75,6 +75,7 @@ struct step {
 	size_t group, task; /* the steps that made an open's leader and task, or NO_STEP */
 	int pid, cpu;
 	bool whole_group, thread, background;
+	bool left_out; /* by shrinking */
 	uint64_t ns;
 	struct request *request;
 	const struct expectation *expect; /* never NULL */

@@ -1,0 +1,40 @@
+/* Changes to a perf stat command line. Private to the search for fixes. */
+#ifndef PMUSIM_HARNESS_ANALYSIS_EDIT_H
+#define PMUSIM_HARNESS_ANALYSIS_EDIT_H
+
+#include "harness/analysis/explain.h"
+
+/* From the least intrusive to the most. The first three exclude one another. */
+enum edit {
+	EDIT_WEAK,
+	EDIT_REGROUP,
+	EDIT_SPLIT,
+	EDIT_LONGER,
+	EDIT_TASK_CPU,
+	EDIT_UNPIN,
+	EDIT_ALL_CPUS,
+	EDIT_WATCHDOG,
+	EDIT_RIVALS,
+	EDIT_PRIVILEGE,
+	NR_EDITS,
+};
+#define GROUPING_EDITS (BIT(EDIT_WEAK) | BIT(EDIT_REGROUP) | BIT(EDIT_SPLIT))
+
+struct editor {
+	struct arena *arena;
+	struct catalog *catalog; /* of the machine as the edits leave it */
+	const struct rehearsal *original;
+	uint64_t edits;
+	int task_cpu; /* for EDIT_TASK_CPU */
+	const bool *unsupported; /* for each item of the original: nothing can make it count */
+};
+
+/* The MACHINE options after the edits. */
+int edit_machine_options(const struct editor *editor, struct options *out);
+
+/* All the arguments after the edits. */
+int edit_arguments(const struct editor *editor, strings *out, struct diag *diag);
+
+const char *edit_describe(const struct editor *editor);
+
+#endif

@@ -1,0 +1,12 @@
+/* Explains the raw system calls of a scenario. */
+#ifndef PMUSIM_HARNESS_SCENARIO_EXPLAIN_H
+#define PMUSIM_HARNESS_SCENARIO_EXPLAIN_H
+
+#include "harness/analysis/explain.h"
+#include "harness/scenario/runner.h"
+
+/* Appends to an explanation, which lives in the runner's arena. Expectations play no part. */
+int explain_scenario(struct runner *runner, const struct scenario *scenario,
+		     struct explanation *out, struct diag *diag);
+
+#endif

@@ -1,0 +1,25 @@
+/* Plays a scenario on the real kernel and on the simulator, and shrinks it if they differ. */
+#ifndef PMUSIM_HARNESS_SCENARIO_VALIDATE_H
+#define PMUSIM_HARNESS_SCENARIO_VALIDATE_H
+
+#include "harness/scenario/runner.h"
+
+enum agreement { AGREED, DIFFERED, DEPENDS_ON_TIMING, NOT_COMPARED };
+
+struct comparison {
+	enum agreement agreement;
+	bool contended, refused; /* on the real kernel, an event lost time; an open failed */
+	const char *detail; /* the first difference, or why nothing was compared */
+	const char *scenario; /* with the kernel's answers, and only the steps that the difference
+				 needs */
+};
+
+/*
+ * `machine` is the YAML for the `machine` key of the scenario that is written. Shrinking replays
+ * on the real kernel at most `budget` times.
+ */
+int validate_scenario(struct arena *arena, struct runner *runner, const struct scenario *scenario,
+		      const char *machine, size_t budget, struct comparison *out,
+		      struct diag *diag);
+
+#endif
