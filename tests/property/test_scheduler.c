@@ -1,0 +1,321 @@
+/*
+ * The scheduler's invariants, over random walks on each recorded machine. $PMUSIM_SEED is the
+ * first seed and $PMUSIM_WALKS the number of walks, to repeat a failure or to search for longer.
+ */
+#include "sim/state.h"
+#include "tests/support/walk.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { STEPS = 100, WALKS = 8 };
+
+typedef VEC(uint64_t) words;
+
+/* Where a failure happened. */
+static struct {
+	const char *machine;
+	uint64_t seed;
+	int step;
+} position;
+
+/* A property that no walk put to the test has not been shown. */
+static struct {
+	size_t refused, multiplexed, in_error, exclusive, inherited, phased, corrupting;
+} seen;
+
+#define HOLDS(condition) holds((condition), #condition, __LINE__)
+
+static void holds(bool condition, const char *text, int line)
+{
+	if (condition)
+		return;
+	print_error("%s, PMUSIM_SEED=%" PRIu64 ", step %d: %s does not hold\n", position.machine,
+		    position.seed, position.step, text);
+	_fail(__FILE__, line);
+}
+
+static void bring_up_to_date(struct sim *sim)
+{
+	FOR_EACH_CPU(cpu, &sim->machine->online)
+		cpu_sync(sim, cpu);
+	FOR_EACH(struct sim_event, event, &sim->events, in_sim) {
+		account_running(sim, event, sim->now_ns);
+		account_truth(event, sim->now_ns);
+	}
+}
+
+/*
+ * Worked out on a copy, because a read is not neutral: when a disabled leader is closed, its
+ * members gain the time since they were last read.
+ */
+static uint64_t enabled_ns(const struct sim *sim, const struct sim_event *event)
+{
+	struct sim_event copy = *event;
+
+	account_enabled(&copy, sim->now_ns);
+	return copy.own.enabled_ns;
+}
+
+static void check_event(const struct sim *sim, const struct sim_event *event)
+{
+	const struct sim_event *leader = event->leader;
+	const bool on = event->state == STATE_ON;
+
+	/* Whole, or not at all. */
+	HOLDS(on == (leader->state == STATE_ON && event->state > STATE_OFF));
+	HOLDS(!on || (event->lane == leader->lane && event->context->running));
+	HOLDS(!on || (event->lane->cpu == event->context->cpu &&
+		      event_may_run_on(event, event->lane->cpu)));
+	HOLDS((event->claim.counter >= 0) == (on && pmu_has_counters(event->signal.pmu)));
+	HOLDS(event->own.running_ns <= enabled_ns(sim, event));
+	HOLDS(event->gone.running_ns <= event->gone.enabled_ns);
+	HOLDS(event->own.count <= event->own.truth);
+	seen.multiplexed += event->own.running_ns && event->own.running_ns < enabled_ns(sim, event);
+	seen.in_error += event->state == STATE_ERROR;
+	seen.exclusive += on && event->attr.exclusive;
+	seen.inherited += on && event->parent;
+	seen.phased += on && event->rate.track;
+}
+
+static void check_counter(const struct sim_event *event)
+{
+	const struct pmu *pmu = event->signal.pmu;
+	const uint64_t existing = (BIT(pmu->counters) - 1) |
+				  (BIT(pmu->fixed_counters) - 1) << FIRST_FIXED_COUNTER |
+				  (BIT(pmu->topdown_metrics) - 1) << FIRST_TOPDOWN_COUNTER;
+
+	HOLDS(event->claim.counters & BIT(event->claim.counter));
+	HOLDS(!(claim_footprint(&event->claim) & ~existing));
+	HOLDS(!event->claim.pair || event->claim.counter % 2 == 0);
+}
+
+/* Both are on counters of the same kind of PMU. */
+static void check_neighbours(const struct machine *machine, const struct sim_event *a,
+			     const struct sim_event *b)
+{
+	const bool apart = !(claim_footprint(&a->claim) & claim_footprint(&b->claim));
+
+	if (a->lane == b->lane) {
+		HOLDS(apart);
+		HOLDS(a->claim.register_index == NO_REGISTER ||
+		      a->claim.register_index != b->claim.register_index ||
+		      a->signal.config1 == b->signal.config1);
+	} else if (a->claim.corrupts_sibling &&
+		   machine_same_domain(machine, SCOPE_CORE, a->lane->cpu, b->lane->cpu)) {
+		HOLDS(apart);
+		seen.corrupting++;
+	}
+}
+
+static void check_invariants(struct sim *sim)
+{
+	bring_up_to_date(sim);
+	FOR_EACH(struct sim_event, event, &sim->events, in_sim)
+		check_event(sim, event);
+	FOR_EACH(struct sim_event, event, &sim->events, in_sim) {
+		if (event->claim.counter < 0)
+			continue;
+		check_counter(event);
+		FOR_EACH(struct sim_event, other, &sim->events, in_sim)
+			if (other != event && other->claim.counter >= 0 &&
+			    other->signal.pmu == event->signal.pmu)
+				check_neighbours(sim->machine, event, other);
+	}
+}
+
+static int add_event(struct arena *arena, words *out, const struct sim *sim,
+		     const struct sim_event *event)
+{
+	const struct sim_event *leader = event->leader;
+	const uint64_t state[] = {
+		event->id,
+		leader->id,
+		event->state,
+		event->home->type,
+		(uint64_t)event->claim.counter,
+		(uint64_t)event->claim.last_counter,
+		(uint64_t)event->claim.register_index,
+		(uint64_t)event->own.count,
+		(uint64_t)(event->own.count >> 64),
+		(uint64_t)event->own.truth,
+		enabled_ns(sim, event),
+		event->own.running_ns,
+		(uint64_t)event->gone.count,
+		event->gone.running_ns,
+	};
+
+	for (size_t i = 0; i < COUNT_OF(state); i++)
+		PUSH(arena, *out, state[i]);
+	return 0;
+}
+
+/* Every count, time, counter and place in a queue. */
+static int take_snapshot(struct arena *arena, struct sim *sim, words *out)
+{
+	out->n = 0;
+	bring_up_to_date(sim);
+	PUSH(arena, *out, sim->now_ns);
+	PUSH(arena, *out, sim->open_handles);
+	FOR_EACH(struct sim_event, event, &sim->events, in_sim) {
+		const struct queue *queue = queue_of(sim, event);
+
+		TRY(add_event(arena, out, sim, event));
+		PUSH(arena, *out, queue->must_rotate);
+		if (queue->flexible.next == &event->in_queue)
+			FOR_EACH_GROUP(leader, &queue->flexible)
+				PUSH(arena, *out, leader->id);
+	}
+	return 0;
+}
+
+static words snapshot(struct walk *walk, words *room)
+{
+	assert_ok(take_snapshot(&walk->arena, walk->sim, room), NULL);
+	return *room;
+}
+
+static bool same(words a, words b)
+{
+	return a.n == b.n && a.n && memcmp(a.v, b.v, a.n * sizeof(*a.v)) == 0;
+}
+
+static uint64_t from_environment(const char *name, uint64_t usual)
+{
+	const char *text = getenv(name);
+
+	assert_true(!text || parse_u64(text, &usual));
+	return usual;
+}
+
+static void for_each_walk(const char *settings,
+			  void (*check)(struct catalog *catalog, uint64_t seed))
+{
+	const uint64_t first = from_environment("PMUSIM_SEED", 1),
+		       walks = from_environment("PMUSIM_WALKS", WALKS);
+	struct arena arena = { 0 };
+	struct model model;
+
+	memset(&seen, 0, sizeof(seen));
+	for (const char *const *name = recorded_machines; *name; name++) {
+		model_of(&model, arena_printf(&arena, "%s %s", *name, settings));
+		position.machine = *name;
+		for (position.seed = first; position.seed - first < walks; position.seed++) {
+			model.machine->nmi_watchdog = position.seed % 2;
+			check(&model.catalog,
+			      hash_mix(position.seed) + (uint64_t)(name - recorded_machines));
+		}
+		model_free(&model);
+	}
+	arena_free(&arena);
+}
+
+#define FOR_EACH_STEP() for (position.step = 0; position.step < STEPS; position.step++)
+
+static void walk_checking_invariants(struct catalog *catalog, uint64_t seed)
+{
+	struct walk walk;
+
+	walk_start(&walk, catalog, seed);
+	FOR_EACH_STEP()
+	{
+		walk_take(&walk, walk_choose(&walk));
+		check_invariants(walk.sim);
+	}
+	walk_end(&walk);
+}
+
+static void groups_counters_and_times_stay_consistent(void **state)
+{
+	(void)state;
+	for_each_walk("", walk_checking_invariants);
+	assert_true(seen.multiplexed && seen.in_error && seen.exclusive);
+	assert_true(seen.inherited && seen.phased && seen.corrupting);
+}
+
+static void walk_checking_refusals(struct catalog *catalog, uint64_t seed)
+{
+	words before = { 0 }, after = { 0 };
+	struct walk walk;
+
+	walk_start(&walk, catalog, seed);
+	FOR_EACH_STEP()
+	{
+		const enum walk_step step = walk_choose(&walk);
+
+		snapshot(&walk, &before);
+		if (walk_take(&walk, step) >= 0)
+			continue;
+		HOLDS(step == WALK_OPEN);
+		HOLDS(same(before, snapshot(&walk, &after)));
+		HOLDS(sim_refusal(walk.sim, &walk.arena).reason != REASON_NONE);
+		seen.refused++;
+	}
+	walk_end(&walk);
+}
+
+static void a_refused_open_changes_nothing(void **state)
+{
+	(void)state;
+	for_each_walk("--set call_cost=0", walk_checking_refusals);
+	assert_true(seen.refused > 0);
+}
+
+static void check_causes(struct walk *a, struct walk *b)
+{
+	for (size_t i = 0; i < a->nr_events; i++) {
+		const struct cause one = sim_cause(a->sim, a->events[i].handle, &a->arena);
+		const struct cause other = sim_cause(b->sim, b->events[i].handle, &b->arena);
+
+		HOLDS(one.fate == other.fate && one.share == other.share);
+		HOLDS((one.fate == FATE_COUNTED) == (one.reason == REASON_NONE));
+		HOLDS((one.fate == FATE_COUNTED) == !*one.text);
+		HOLDS(one.share >= 0 && one.share <= 1);
+	}
+}
+
+/* The third is not looked at until the end, so its lanes fall far behind and skip the most. */
+static void walk_three_ways(struct catalog *catalog, uint64_t seed)
+{
+	enum { STEPPING, SKIPPING, UNOBSERVED, WAYS };
+	words states[WAYS] = { { 0 } };
+	struct walk walks[WAYS];
+	int answers[WAYS];
+
+	for (size_t i = 0; i < WAYS; i++)
+		walk_start(&walks[i], catalog, seed);
+	sim_set_stepping(walks[STEPPING].sim, true);
+	FOR_EACH_STEP()
+	{
+		for (size_t i = 0; i < WAYS; i++)
+			answers[i] = walk_take(&walks[i], walk_choose(&walks[i]));
+		HOLDS(answers[STEPPING] == answers[SKIPPING] &&
+		      answers[STEPPING] == answers[UNOBSERVED]);
+		HOLDS(same(snapshot(&walks[STEPPING], &states[STEPPING]),
+			   snapshot(&walks[SKIPPING], &states[SKIPPING])));
+	}
+	HOLDS(same(states[STEPPING], snapshot(&walks[UNOBSERVED], &states[UNOBSERVED])));
+	check_invariants(walks[UNOBSERVED].sim);
+	check_causes(&walks[UNOBSERVED], &walks[STEPPING]);
+	for (size_t i = 0; i < WAYS; i++)
+		walk_end(&walks[i]);
+}
+
+static void skipping_equals_stepping(void **state)
+{
+	(void)state;
+	for_each_walk("", walk_three_ways);
+	assert_true(seen.multiplexed && seen.phased && seen.corrupting);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(groups_counters_and_times_stay_consistent),
+		cmocka_unit_test(a_refused_open_changes_nothing),
+		cmocka_unit_test(skipping_equals_stepping),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
