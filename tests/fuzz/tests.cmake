@@ -1,0 +1,17 @@
+# With PMUSIM_FUZZ each fuzz_NAME.c is a libFuzzer program; otherwise it only replays files. Either
+# way, seeds/NAME is replayed as a test. Inputs that once found a fault are kept there.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/fuzz_*.c)
+foreach(source IN LISTS fuzz_sources)
+  get_filename_component(name ${source} NAME_WE)
+  string(REPLACE "fuzz_" "" parser ${name})
+  file(GLOB seeds CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/seeds/${parser}/*)
+  add_executable(${name} ${source} ${CMAKE_CURRENT_LIST_DIR}/fuzz.c)
+  target_link_libraries(${name} PRIVATE pmusim_internal)
+  if(PMUSIM_FUZZ)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(${name} PRIVATE ${CMAKE_CURRENT_LIST_DIR}/replay.c)
+  endif()
+  add_test(NAME ${name} COMMAND ${name} ${seeds})
+  set_tests_properties(${name} PROPERTIES LABELS fuzz)
+endforeach()
