@@ -11,12 +11,20 @@ struct link {
 
 #define OWNER(link, type, member) ((type *)(void *)((char *)(link)-offsetof(type, member)))
 
+/* The element after a link, or NULL at the head, which lies in no element. */
+static inline void *list_after(const struct link *head, const struct link *link, size_t offset)
+{
+	return link->next == head ? NULL : (char *)link->next - offset;
+}
+
+#define NEXT_OF(type, item, head, member) \
+	((item) ? list_after((head), &(item)->member, offsetof(type, member)) : NULL)
+
 /* The body may remove the current element. */
 #define FOR_EACH(type, item, head, member) \
-	for (type *item = OWNER((head)->next, type, member), \
-		  *item##_next = OWNER((item)->member.next, type, member); \
-	     &(item)->member != (head); \
-	     (item) = item##_next, item##_next = OWNER((item)->member.next, type, member))
+	for (type *item = list_after((head), (head), offsetof(type, member)), \
+		  *item##_next = NEXT_OF(type, item, head, member); \
+	     (item); (item) = item##_next, item##_next = NEXT_OF(type, item, head, member))
 
 static inline void link_init(struct link *link)
 {
