@@ -73,16 +73,13 @@ static void add_accuracy(struct printer *p, struct text *line, const char *truth
 
 static void add_figure(struct printer *p, struct text *line, const struct figure *figure)
 {
-	const int used =
-		3 + MAX(8, (int)strlen(printer_number(p, figure->value, figure->decimals)) +
-				   figure->percent);
+	/* perf leaves a blank where these two would have a percent sign. */
+	const bool blank = strstr(figure->label, "insn per") || strstr(figure->label, "per insn");
+	const int digits = (int)strlen(printer_number(p, figure->value, figure->decimals));
+	const int used = 3 + MAX(8, digits + figure->percent + blank);
 
-	text_add(line, " # %s %-*s", figure_value(p, figure, 8), MAX(FIGURE_WIDTH - used - 1, 0),
-		 arena_printf(&p->arena, "%s%s",
-			      strstr(figure->label, "insn per") || strstr(figure->label, "per insn")
-				      ? " "
-				      : "",
-			      figure->label));
+	text_add(line, " # %s%s %-*s", figure_value(p, figure, 8 - blank), blank ? " " : "",
+		 MAX(FIGURE_WIDTH - used - 1, 0), figure->label);
 	add_accuracy(p, line, printer_number(p, figure->truth, figure->decimals),
 		     figure_error(figure));
 }
