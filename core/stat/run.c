@@ -62,12 +62,17 @@ static int find_targets(struct stat_run *run, struct diag *diag)
 static int wait_until(struct stat_run *run, uint64_t deadline_ns)
 {
 	const struct request *request = run->request;
+	const size_t pids = request->pids.n,
+		     attached = request_has_task(request) ? 0 : pids + request->tids.n;
 	struct wait wait = { .deadline_ns = deadline_ns, .pid = run->task };
+	int wake = WAKE_EXIT;
 
-	if (!request_has_task(request) && request_attaches(request))
-		wait.pid = request->pids.n ? request->pids.v[0] : request->tids.v[0];
-	const int wake = run->backend->ops->wait(run->backend, &wait, &run->end);
-
+	/* With no command, the run lasts until all the tasks of -p and -t have ended. */
+	for (size_t i = 0; wake == WAKE_EXIT && i < MAX(attached, 1); i++) {
+		if (attached)
+			wait.pid = i < pids ? request->pids.v[i] : request->tids.v[i - pids];
+		wake = run->backend->ops->wait(run->backend, &wait, &run->end);
+	}
 	if (wake == WAKE_EXIT)
 		run->task = 0;
 	run->interrupted |= wake == WAKE_INTERRUPT;
