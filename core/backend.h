@@ -26,6 +26,7 @@ struct command {
 	const char *const *argv;
 	uint64_t duration_ns; /* NO_DEADLINE unless it was asked for */
 	int cpu; /* where it runs, or -1 for anywhere */
+	bool only_times; /* other tasks are measured, and a stand-in must leave them their CPUs */
 };
 
 enum wake { WAKE_DEADLINE, WAKE_EXIT, WAKE_INTERRUPT };

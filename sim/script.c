@@ -67,6 +67,8 @@ int script_spawn(struct backend *self, const struct command *command, struct dia
 	task->home_cpu = command->cpu < 0 ? cpuset_next(&sim->machine->online, -1) : command->cpu;
 	task->busy_ns = sleeps ? SLEEP_STARTUP_NS : life;
 	task->life_ns = MAX(life, task->busy_ns);
+	if (command->only_times)
+		task->busy_ns = 0;
 	return pid;
 }
 

@@ -119,7 +119,7 @@ int stat_begin(struct stat_run *run, struct diag *diag)
 		const struct command command = { request->command,
 						 request->has_duration ? request->duration_ns
 								       : NO_DEADLINE,
-						 request->task_cpu };
+						 request->task_cpu, request_attaches(request) };
 		const int pid = run->backend->ops->spawn(run->backend, &command, diag);
 
 		TRY(pid);
