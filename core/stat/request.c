@@ -138,6 +138,18 @@ static int read_option(struct arena *arena, struct request *r, const struct give
 	return 0;
 }
 
+int request_check_length(const struct request *r, uint64_t task_ns, struct diag *diag)
+{
+	if (r->interval_ns && !r->interval_count &&
+	    MAX(task_ns, r->timeout_ns) / r->interval_ns > MAX_INTERVALS)
+		return FAIL(diag, r->place, "-I would print more than the limit of %d intervals",
+			    MAX_INTERVALS);
+	if ((uint128)r->interval_ns * r->interval_count > MAX_DURATION_NS ||
+	    (uint128)(MAX(task_ns, r->timeout_ns) + r->delay_ns) * r->repeat > MAX_DURATION_NS)
+		return FAIL(diag, r->place, "the run would last longer than the limit of 366 days");
+	return 0;
+}
+
 static int read_times(struct request *r, struct diag *diag)
 {
 	const struct options *o = &r->options;
@@ -155,15 +167,7 @@ static int read_times(struct request *r, struct diag *diag)
 		return FAIL(diag, NOWHERE, "--interval-count needs -I");
 	if (r->interval_ns && r->repeat > 1)
 		return FAIL(diag, NOWHERE, "-I and -r cannot be used together");
-	if (r->interval_ns && !r->interval_count &&
-	    MAX(r->duration_ns, r->timeout_ns) / r->interval_ns > MAX_INTERVALS)
-		return FAIL(diag, NOWHERE, "-I would print more than the limit of %d intervals",
-			    MAX_INTERVALS);
-	if ((uint128)r->interval_ns * r->interval_count > MAX_DURATION_NS ||
-	    (uint128)(MAX(r->duration_ns, r->timeout_ns) + r->delay_ns) * r->repeat >
-		    MAX_DURATION_NS)
-		return FAIL(diag, NOWHERE, "the run would last longer than the limit of 366 days");
-	return 0;
+	return request_check_length(r, r->duration_ns, diag);
 }
 
 static int read_target(struct request *r, struct diag *diag)

@@ -50,6 +50,9 @@ int request_parse(struct arena *arena, const char *const *args, size_t count,
 int request_parse_line(struct arena *arena, const char *line, struct place place,
 		       struct request *out, struct diag *diag);
 
+/* Refuses too many intervals, or too long a time over all runs, with a task that lasts so long. */
+int request_check_length(const struct request *r, uint64_t task_ns, struct diag *diag);
+
 static inline bool request_has_task(const struct request *request)
 {
 	return request->command || request->has_duration;

@@ -30,6 +30,17 @@ static int make_task(struct sim *sim, int pid, int *cpu)
 	return 0;
 }
 
+/* The limits on --duration hold for `sleep` too. A time that does not parse fails at its spawn. */
+static int check_sleep(const struct request *request, struct diag *diag)
+{
+	uint64_t ns;
+
+	if (!request->command[1] || !parse_duration(request->command[1], NS_PER_S, &ns))
+		return 0;
+	return request_check_length(request,
+				    request->timeout_ns ? MIN(ns, request->timeout_ns) : ns, diag);
+}
+
 int simulated_stat_attach(struct simulated_stat *stat, struct sim *sim, struct stat_run *run,
 			  struct diag *diag)
 {
@@ -54,8 +65,10 @@ int simulated_stat_attach(struct simulated_stat *stat, struct sim *sim, struct s
 				    "-r needs a command, --duration or --timeout");
 		sim_interrupt_after(sim, request->delay_ns + NS_PER_S);
 	}
-	if (!request->command || (command_is_sleep(request->command) && !request->has_duration))
+	if (!request->command)
 		return 0;
+	if (command_is_sleep(request->command) && !request->has_duration)
+		return check_sleep(request, diag);
 	return event_list_warn(list,
 			       arena_printf(list->arena,
 					    "note: a simulated machine runs no command; a task "
