@@ -42,11 +42,14 @@ bool cli_wants_colour(FILE *stream);
 struct output {
 	FILE *stream;
 	const char *path, *temporary;
+	int failure; /* the errno of the first flush that failed */
 };
 
 int output_open(struct arena *arena, struct output *output, const char *path, bool append,
 		struct diag *diag);
 
+/* A failure is kept for output_close() to report. */
+void output_flush(struct output *output);
 /* Puts the file in place if `err` is not negative, else discards it. Returns `err` or its own. */
 int output_close(struct output *output, int err, struct diag *diag);
 

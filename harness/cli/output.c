@@ -53,11 +53,18 @@ int output_open(struct arena *arena, struct output *output, const char *path, bo
 	return 0;
 }
 
+void output_flush(struct output *output)
+{
+	if (output->stream && fflush(output->stream) && !output->failure)
+		output->failure = errno;
+}
+
 int output_close(struct output *output, int err, struct diag *diag)
 {
 	if (!output->stream)
 		return err;
-	int failure = fflush(output->stream) ? errno : 0;
+	output_flush(output);
+	int failure = output->failure;
 
 	if (!failure && ferror(output->stream))
 		failure = EIO;

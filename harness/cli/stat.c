@@ -60,7 +60,8 @@ static int deliver(struct stat_run *run, const struct report *report)
 		fputs("Some events were not counted, and the NMI watchdog holds a counter.\n"
 		      "`pmusim explain` with the same options tells whether that is why.\n",
 		      stat->out);
-	fflush(stat->out);
+	output_flush(&stat->output);
+	fflush(stderr);
 	return 0;
 }
 
