@@ -18,6 +18,13 @@ static struct totals totals_of(struct sim *sim, int handle)
 	return slot->event ? event_totals(sim, slot->event) : bperf_read(sim, slot->follower);
 }
 
+struct reading sim_reading(struct sim *sim, int handle)
+{
+	const struct totals totals = totals_of(sim, handle);
+
+	return (struct reading){ totals_count(&totals), totals.enabled_ns, totals.running_ns };
+}
+
 uint64_t sim_truth(struct sim *sim, int handle)
 {
 	return totals_count(&(struct totals){ .count = totals_of(sim, handle).truth });

@@ -2,6 +2,7 @@
 #ifndef PMUSIM_SIM_INSPECT_H
 #define PMUSIM_SIM_INSPECT_H
 
+#include "core/readout.h"
 #include "sim/sim.h"
 
 /* The names are stable: scripts and scenarios use them. */
@@ -45,6 +46,9 @@ struct cause sim_refusal(const struct sim *sim, struct arena *arena);
 
 /* How an open event has fared so far, and why. */
 struct cause sim_cause(struct sim *sim, int handle, struct arena *arena);
+
+/* Its own count and times, whatever its read_format. Unlike a read, this takes no time. */
+struct reading sim_reading(struct sim *sim, int handle);
 
 /* What the event would have counted had it been on the PMU whenever it was enabled. */
 uint64_t sim_truth(struct sim *sim, int handle);
