@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const struct cli_command *const commands[] = {
-	&run_command,	   &stat_command,    &explain_command,
+	&run_command,	   &stat_command,    &explain_command,	&exec_command,
 	&machines_command, &capture_command, &validate_command,
 };
 

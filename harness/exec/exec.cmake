@@ -1,0 +1,31 @@
+# The server behind `pmusim exec`. It is part of the program, not of the library.
+set(exec_dir ${CMAKE_CURRENT_LIST_DIR})
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  target_sources(pmusim PRIVATE ${exec_dir}/request.c ${exec_dir}/unsupported.c)
+  return()
+endif()
+set(PMUSIM_HAS_EXEC ON)
+pkg_check_modules(PMUSIM_SECCOMP REQUIRED IMPORTED_TARGET libseccomp>=2.5)
+
+# For code that runs inside other programs, or is linked statically: no sanitizers, no coverage.
+function(pmusim_uninstrumented target)
+  foreach(property COMPILE_OPTIONS LINK_OPTIONS)
+    get_property(flags TARGET ${target} PROPERTY ${property})
+    list(FILTER flags EXCLUDE REGEX "sanitize|coverage")
+    set_property(TARGET ${target} PROPERTY ${property} ${flags})
+  endforeach()
+endfunction()
+
+add_library(pmusim_shim MODULE ${exec_dir}/shim/shim.c)
+pmusim_uninstrumented(pmusim_shim)
+target_compile_options(pmusim_shim PRIVATE -fno-sanitize=all)
+target_link_options(pmusim_shim PRIVATE -fno-sanitize=all -s)
+add_custom_command(OUTPUT shim_image.c
+  COMMAND ${CMAKE_COMMAND} -DINPUT=$<TARGET_FILE:pmusim_shim> -DOUTPUT=shim_image.c
+    -P ${exec_dir}/shim/embed.cmake
+  DEPENDS pmusim_shim ${exec_dir}/shim/embed.cmake VERBATIM)
+
+file(GLOB exec_sources CONFIGURE_DEPENDS ${exec_dir}/*.c)
+list(REMOVE_ITEM exec_sources ${exec_dir}/unsupported.c)
+target_sources(pmusim PRIVATE ${exec_sources} shim_image.c)
+target_link_libraries(pmusim PRIVATE PkgConfig::PMUSIM_SECCOMP)

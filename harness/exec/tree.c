@@ -1,0 +1,213 @@
+/* The tree itself, and its PMU and sysctl files. */
+#include "harness/exec/tree.h"
+
+#include "core/base/number.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct entry *child_named(const struct entry *folder, const char *name, size_t length)
+{
+	for (struct entry *child = folder->first; child; child = child->next)
+		if (strncmp(child->name, name, length) == 0 && !child->name[length])
+			return child;
+	return NULL;
+}
+
+static int add_child(struct tree *tree, struct entry *folder, const char *name, size_t length,
+		     enum entry_kind kind)
+{
+	struct entry *child;
+
+	ALLOC(&tree->arena, child, 1);
+	*child = (struct entry){ .kind = kind,
+				 .name = arena_strndup(&tree->arena, name, length),
+				 .id = tree->entries.n,
+				 .parent = folder };
+	PUSH(&tree->arena, tree->entries, child);
+	*(folder->last ? &folder->last->next : &folder->first) = child;
+	folder->last = child;
+	return 0;
+}
+
+/* Whatever is missing on the way is made as `kind`. */
+static struct entry *make_path(struct tree *tree, struct entry *at, const char *path,
+			       enum entry_kind kind)
+{
+	while (*(path += strspn(path, "/"))) {
+		const size_t length = strcspn(path, "/");
+		struct entry *child = child_named(at, path, length);
+
+		if (!child && add_child(tree, at, path, length, kind))
+			return &tree->spare;
+		at = child ? child : at->last;
+		path += length;
+	}
+	return at;
+}
+
+struct entry *tree_folder(struct tree *tree, struct entry *base, const char *path)
+{
+	return make_path(tree, base, path, ENTRY_FOLDER);
+}
+
+void tree_link(struct tree *tree, struct entry *base, const char *path, struct entry *target)
+{
+	struct entry *link = tree_folder(tree, base, path);
+
+	link->kind = ENTRY_LINK;
+	link->target = target;
+}
+
+struct entry *tree_line(struct tree *tree, struct entry *base, const char *path, const char *format,
+			...)
+{
+	struct entry *file = tree_folder(tree, base, path);
+	char *text;
+	va_list args;
+
+	va_start(args, format);
+	const int length = vasprintf(&text, format, args);
+
+	va_end(args);
+	if (length < 0) {
+		tree->arena.failed = true;
+		return file;
+	}
+	file->kind = ENTRY_FILE;
+	file->bytes = arena_printf(&tree->arena, "%s\n", text);
+	file->size = strlen(file->bytes);
+	free(text);
+	return file;
+}
+
+static void add_alias(struct tree *tree, struct entry *events, const struct alias *alias)
+{
+	const char *const parts[][2] = {
+		{ "", alias->terms },
+		{ ".scale", alias->scale },
+		{ ".unit", alias->unit },
+		{ ".per-pkg", alias->per_package ? "1" : NULL },
+		{ ".snapshot", alias->snapshot ? "1" : NULL },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		if (parts[i][1])
+			tree_line(tree, events,
+				  arena_printf(&tree->arena, "%s%s", alias->name, parts[i][0]),
+				  "%s", parts[i][1]);
+}
+
+static void add_pmu(struct tree *tree, const struct pmu *pmu)
+{
+	struct arena *arena = &tree->arena;
+	struct entry *folder =
+		tree_folder(tree, tree_folder(tree, &tree->root, PMU_FOLDER), pmu->name);
+	struct entry *devices = tree_folder(tree, &tree->root, "/sys/devices");
+
+	if (!child_named(devices, pmu->name, strlen(pmu->name)))
+		tree_link(tree, devices, pmu->name, folder);
+	tree_line(tree, folder, "type", "%" PRIu32, pmu->type);
+	tree_line(tree, folder, "perf_event_mux_interval_ms", "%" PRIu64,
+		  pmu->mux_interval_ns / NS_PER_MS);
+	if (pmu_needs_cpu(pmu) || pmu->lists_cpus)
+		tree_line(tree, folder, pmu->lists_cpus ? "cpus" : "cpumask", "%s",
+			  cpuset_format(arena, &pmu->cpus));
+	if (pmu->driver == DRIVER_X86)
+		tree_line(tree, folder, "rdpmc", "1");
+	if (pmu->driver == DRIVER_X86 && strstr(tree->machine->cpuid, "Intel"))
+		tree_line(tree, folder, "freeze_on_smi", "1");
+	for (size_t i = 0; i < pmu->formats.n; i++)
+		tree_line(tree, tree_folder(tree, folder, "format"), pmu->formats.v[i].name, "%s",
+			  pmu->formats.v[i].text);
+	for (size_t i = 0; i < pmu->capabilities.n; i++)
+		tree_line(tree, tree_folder(tree, folder, "caps"), pmu->capabilities.v[i].name,
+			  "%s", pmu->capabilities.v[i].value);
+	for (size_t i = 0; i < pmu->aliases.n; i++)
+		add_alias(tree, tree_folder(tree, folder, "events"), &pmu->aliases.v[i]);
+}
+
+int tree_build(struct tree *tree, const struct machine *machine)
+{
+	static const char *const host_folders[] = { "/sys/bus", "/sys/devices/system",
+						    "/proc/sys/kernel", "/dev" };
+	struct entry *root = &tree->root;
+
+	*tree = (struct tree){ .machine = machine, .root = { .name = "" } };
+	for (size_t i = 0; i < COUNT_OF(host_folders); i++)
+		make_path(tree, root, host_folders[i], ENTRY_HOST);
+	tree_folder(tree, root, PMU_FOLDER);
+	for (size_t i = 0; i < machine->pmus.n; i++)
+		add_pmu(tree, &machine->pmus.v[i]);
+	tree_add_topology(tree);
+	tree_line(tree, root, "/proc/cpuinfo", "%s", "")->fill = tree_fill_cpuinfo;
+	tree_line(tree, root, "/proc/sys/kernel/nmi_watchdog", "%d", machine->nmi_watchdog);
+	tree_line(tree, root, "/proc/sys/kernel/perf_event_paranoid", "%d",
+		  machine->privileged ? -1 : machine->paranoid);
+	struct entry *shim = tree_line(tree, root, SHIM_PATH, "%s", "");
+
+	shim->bytes = shim_image;
+	shim->size = shim_image_size;
+	return arena_status(&tree->arena, 0);
+}
+
+void tree_free(struct tree *tree)
+{
+	arena_free(&tree->arena);
+}
+
+/* The host's own PMUs also have folders in /sys/devices, which must not show through. */
+static bool is_host_pmu(const struct entry *folder, const char *name, size_t length)
+{
+	char path[sizeof(PMU_FOLDER) + 256];
+
+	if (strcmp(folder->name, "devices") != 0)
+		return false;
+	snprintf(path, sizeof(path), PMU_FOLDER "/%.*s", (int)length, name);
+	return access(path, F_OK) == 0;
+}
+
+static struct entry *filled(struct tree *tree, struct entry *entry)
+{
+	if (entry->fill)
+		entry->fill(tree, entry);
+	entry->fill = NULL;
+	return entry;
+}
+
+int tree_find(struct tree *tree, const char *path, bool follow, struct entry **out)
+{
+	struct entry *at = &tree->root;
+
+	*out = NULL;
+	while (*path) {
+		if (at->kind == ENTRY_FILE)
+			return -ENOTDIR;
+		path += strspn(path, "/");
+		const size_t length = strcspn(path, "/");
+		struct entry *next = at;
+
+		if (length == 2 && strncmp(path, "..", 2) == 0)
+			next = at->parent ? at->parent : at;
+		else if (length > 1 || (length && *path != '.'))
+			next = child_named(at, path, length);
+		if (!next)
+			return at->kind != ENTRY_HOST || is_host_pmu(at, path, length) ? -ENOENT
+										       : 0;
+		path += length;
+		at = filled(tree,
+			    next->kind == ENTRY_LINK && (follow || *path) ? next->target : next);
+	}
+	*out = at->kind == ENTRY_HOST ? NULL : at;
+	return arena_status(&tree->arena, 0);
+}
+
+const char *tree_path(struct arena *arena, const struct entry *entry)
+{
+	return entry->parent
+		       ? arena_printf(arena, "%s/%s", tree_path(arena, entry->parent), entry->name)
+		       : "";
+}

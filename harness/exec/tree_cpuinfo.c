@@ -1,0 +1,82 @@
+/* /proc/cpuinfo, worked out from a machine's CPU id. */
+#include "core/base/quote.h"
+#include "harness/exec/tree.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Programs choose instructions by these, so they are only what every x86-64 host can run. */
+#define X86_FLAGS "fpu tsc msr cx8 cmov mmx fxsr sse sse2 syscall nx lm constant_tsc nonstop_tsc"
+
+bool machine_is_arm(const struct machine *machine)
+{
+	return strncmp(machine->cpuid, "0x", 2) == 0;
+}
+
+/* The id is the MIDR register. */
+static void describe_arm(struct text *text, const struct machine *machine)
+{
+	const uint32_t midr = (uint32_t)strtoull(machine->cpuid, NULL, 16);
+
+	text_add(text,
+		 "Features\t: fp asimd cpuid\nCPU implementer\t: 0x%02" PRIx32
+		 "\nCPU architecture: 8\nCPU variant\t: 0x%" PRIx32 "\nCPU part\t: 0x%03" PRIx32
+		 "\nCPU revision\t: %" PRIu32 "\n",
+		 midr >> 24, midr >> 20 & 0xf, midr >> 4 & 0xfff, midr & 0xf);
+}
+
+/* The number after the next dash; 0 if the id ends first. */
+static uint32_t next_field(const char **rest, int base)
+{
+	*rest += strcspn(*rest, "-");
+	return **rest ? (uint32_t)strtoul(++*rest, NULL, base) : 0;
+}
+
+/* The id is VENDOR-FAMILY-MODEL-STEPPING, the last two in hexadecimal. */
+static void describe_x86(struct text *text, const struct machine *machine,
+			 const struct cpuset *cores, int cpu)
+{
+	const char *rest = machine->cpuid;
+	const uint32_t family = next_field(&rest, 10), model = next_field(&rest, 16);
+	const uint32_t stepping = next_field(&rest, 16);
+	const uint64_t khz = machine->tsc_hz / 1000;
+	const char *name = machine->description && *machine->description ? machine->description
+									 : machine->name;
+	int siblings = 0, socket_cores = 0;
+
+	FOR_EACH_CPU(other, &machine->online) {
+		if (machine->cpus[other].socket != machine->cpus[cpu].socket)
+			continue;
+		siblings++;
+		socket_cores += cpuset_has(cores, other);
+	}
+	text_add(text, "vendor_id\t: %.*s\ncpu family\t: %" PRIu32 "\nmodel\t\t: %" PRIu32 "\n",
+		 (int)strcspn(machine->cpuid, "-"), machine->cpuid, family, model);
+	text_add(text, "model name\t: %s\nstepping\t: %" PRIu32 "\n", quote_line(text->arena, name),
+		 stepping);
+	text_add(text, "cpu MHz\t\t: %" PRIu64 ".%03" PRIu64 "\n", khz / 1000, khz % 1000);
+	text_add(text, "physical id\t: %d\nsiblings\t: %d\ncore id\t\t: %d\ncpu cores\t: %d\n",
+		 machine->cpus[cpu].socket, siblings, machine->cpus[cpu].core, socket_cores);
+	text_add(text, "apicid\t\t: %d\nflags\t\t: " X86_FLAGS "%s\n", cpu,
+		 machine->smt ? " ht" : "");
+}
+
+void tree_fill_cpuinfo(struct tree *tree, struct entry *entry)
+{
+	const struct machine *machine = tree->machine;
+	struct text text = { .arena = &tree->arena };
+	struct cpuset cores = { 0 };
+
+	machine_domains(machine, SCOPE_CORE, &cores);
+	FOR_EACH_CPU(cpu, &machine->online) {
+		text_add(&text, "processor\t: %d\n", cpu);
+		if (machine_is_arm(machine))
+			describe_arm(&text, machine);
+		else
+			describe_x86(&text, machine, &cores, cpu);
+		text_add(&text, "\n");
+	}
+	entry->bytes = text_get(&text);
+	entry->size = strlen(entry->bytes);
+}
