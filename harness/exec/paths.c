@@ -10,8 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* A device number that Linux gives to no file system. */
-enum { TREE_DEVICE_MINOR = 0, DOT_ENTRIES = 2 };
+enum { DOT_ENTRIES = 2 };
 
 static int folder_behind(const struct server *server, const struct trap *trap, struct entry **out)
 {
@@ -25,32 +24,32 @@ static int folder_behind(const struct server *server, const struct trap *trap, s
 
 static int absolute_path(struct server *server, const struct trap *trap, const char **out)
 {
-	char path[PATH_MAX], cwd[PATH_MAX];
+	struct arena *arena = &server->scratch;
+	const int fd = (int)trap->args[0];
+	char path[PATH_MAX], base[PATH_MAX];
 	struct entry *folder;
 
 	path[0] = '\0';
 	if (trap->args[1] && guest_read_string(trap->guest, trap->args[1], path, sizeof(path)))
 		return CALL_PASS;
 	if (*path == '/') {
-		*out = arena_strdup(&server->scratch, path);
-	} else if ((int)trap->args[0] == AT_FDCWD) {
-		const ssize_t length = readlinkat(trap->guest->proc, "cwd", cwd, sizeof(cwd));
-
-		if (length <= 0 || !*path)
-			return CALL_PASS;
-		*out = arena_printf(&server->scratch, "%.*s/%s", (int)length, cwd, path);
-	} else {
-		TRY(folder_behind(server, trap, &folder));
-		*out = arena_printf(&server->scratch, "%s/%s", tree_path(&server->scratch, folder),
-				    path);
+		*out = arena_strdup(arena, path);
+		return 0;
 	}
-	return 0;
-}
+	if (fd != AT_FDCWD && folder_behind(server, trap, &folder) == 0) {
+		*out = arena_printf(arena, "%s/%s", tree_path(arena, folder), path);
+		return 0;
+	}
+	if (!*path)
+		return CALL_PASS;
+	const ssize_t length = readlinkat(trap->guest->proc,
+					  fd == AT_FDCWD ? "cwd" : arena_printf(arena, "fd/%d", fd),
+					  base, sizeof(base));
 
-static int find(struct server *server, const char *path, bool follow, struct entry **out)
-{
-	TRY(tree_find(&server->tree, path, follow, out));
-	return *out ? 0 : CALL_PASS;
+	if (length <= 0 || *base != '/')
+		return CALL_PASS;
+	*out = arena_printf(arena, "%.*s/%s", (int)length, base, path);
+	return 0;
 }
 
 static int resolve(struct server *server, const struct trap *trap, bool follow, struct entry **out)
@@ -58,7 +57,8 @@ static int resolve(struct server *server, const struct trap *trap, bool follow, 
 	const char *path;
 
 	TRY(absolute_path(server, trap, &path));
-	return find(server, path, follow, out);
+	TRY(tree_find(&server->tree, path, follow, out));
+	return *out && (*out)->kind != ENTRY_HOST ? 0 : CALL_PASS;
 }
 
 static int give_file(struct server *server, const struct trap *trap, const void *bytes, size_t size,
@@ -81,6 +81,21 @@ static int give_folder(struct server *server, const struct trap *trap, const str
 		server->first_fd, flags & O_CLOEXEC);
 }
 
+/* lscpu opens /proc, and then "cpuinfo" in it. That is seen only if /proc is in the range. */
+static int give_host_folder(struct server *server, const struct trap *trap,
+			    const struct entry *folder, uint64_t flags)
+{
+	if (!folder->parent || flags & (O_ACCMODE | O_CREAT | O_PATH))
+		return CALL_PASS;
+	const int fd = openat(
+		trap->guest->proc,
+		arena_printf(&server->scratch, "root%s", tree_path(&server->scratch, folder)),
+		O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	return fd < 0 ? CALL_PASS
+		      : descriptor_give(server, trap, fd, server->first_fd, flags & O_CLOEXEC);
+}
+
 int serve_open(struct server *server, const struct trap *trap)
 {
 	const size_t own = strlen(OWN_FOLDER "/");
@@ -92,7 +107,7 @@ int serve_open(struct server *server, const struct trap *trap)
 	if (trap->number == SYS_openat2 &&
 	    guest_read(trap->guest, trap->args[2], &flags, sizeof(flags)))
 		return CALL_PASS;
-	const int err = find(server, path, !(flags & O_NOFOLLOW), &entry);
+	const int err = tree_find(&server->tree, path, !(flags & O_NOFOLLOW), &entry);
 
 	if (err == -ENOENT && server->request->virtual_clock &&
 	    strncmp(path, OWN_FOLDER "/", own) == 0) {
@@ -104,6 +119,10 @@ int serve_open(struct server *server, const struct trap *trap)
 			   arena_printf(&server->scratch, ",\"path\":%s",
 					quote_json(&server->scratch, path)));
 	TRY(err);
+	if (!entry)
+		return CALL_PASS;
+	if (entry->kind == ENTRY_HOST)
+		return give_host_folder(server, trap, entry, flags);
 	if (entry->kind == ENTRY_LINK)
 		return -ELOOP;
 	if ((flags & O_ACCMODE) != O_RDONLY)
@@ -123,8 +142,7 @@ static uint16_t mode_of(const struct entry *entry)
 
 static int give_stat(const struct trap *trap, const struct entry *entry, uint64_t address)
 {
-	const struct stat status = { .st_dev = TREE_DEVICE_MINOR,
-				     .st_ino = entry->id + 1,
+	const struct stat status = { .st_ino = entry->id + 1,
 				     .st_nlink = 1,
 				     .st_mode = mode_of(entry),
 				     .st_size = (off_t)entry->size,
@@ -157,7 +175,7 @@ int serve_statx(struct server *server, const struct trap *trap)
 
 	TRY(resolve(server, trap, !(trap->args[2] & AT_SYMLINK_NOFOLLOW), &entry));
 	const struct statx status = { .stx_mask = STATX_BASIC_STATS,
-				      .stx_dev_minor = TREE_DEVICE_MINOR,
+
 				      .stx_ino = entry->id + 1,
 				      .stx_nlink = 1,
 				      .stx_mode = mode_of(entry),

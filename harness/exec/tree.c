@@ -201,7 +201,7 @@ int tree_find(struct tree *tree, const char *path, bool follow, struct entry **o
 		at = filled(tree,
 			    next->kind == ENTRY_LINK && (follow || *path) ? next->target : next);
 	}
-	*out = at->kind == ENTRY_HOST ? NULL : at;
+	*out = at;
 	return arena_status(&tree->arena, 0);
 }
 

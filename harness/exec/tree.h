@@ -45,7 +45,7 @@ struct tree {
 int tree_build(struct tree *tree, const struct machine *machine);
 void tree_free(struct tree *tree);
 
-/* Looks up an absolute path. Sets `*out` to NULL if the path is the host's business. */
+/* Looks up an absolute path. Sets `*out` to NULL if the path leaves the tree for the host's. */
 int tree_find(struct tree *tree, const char *path, bool follow, struct entry **out);
 const char *tree_path(struct arena *arena, const struct entry *entry);
 
