@@ -2,20 +2,27 @@
 #include "harness/exec/shim/tag.h"
 
 #include <errno.h>
+#include <stdarg.h>
 
 enum { MAX_ERRNO = 4095 };
 
-/* On x86-64, callers of the variadic function pass integers just as they would to this one. */
-__attribute__((visibility("default"))) long syscall(long number, long a, long b, long c, long d,
-						    long e, long f);
+__attribute__((visibility("default"))) long syscall(long number, ...);
 
-long syscall(long number, long a, long b, long c, long d, long e, long f)
+/* Like libc's, it takes six arguments however many were passed. */
+long syscall(long number, ...)
 {
 	const int renamed = (int)number == SYS_perf_event_open;
+	va_list list;
+
+	va_start(list, number);
+	const long a = va_arg(list, long), b = va_arg(list, long), c = va_arg(list, long);
+	const long d = va_arg(list, long), e = va_arg(list, long), f = va_arg(list, long);
+
+	va_end(list);
+	long result = renamed ? TAGGED_CALL : number;
 	register long fourth __asm__("r10") = d;
 	register long fifth __asm__("r8") = e;
 	register long sixth __asm__("r9") = renamed ? CALL_TAG : f;
-	long result = renamed ? TAGGED_CALL : number;
 
 	__asm__ volatile("syscall"
 			 : "+a"(result)
