@@ -5,8 +5,8 @@
 #include <string.h>
 
 static const struct cli_command *const commands[] = {
-	&run_command,	   &stat_command,    &explain_command,	&exec_command,
-	&machines_command, &capture_command, &validate_command,
+	&run_command,	   &stat_command, &explain_command, &exec_command,     &plan_command,
+	&machines_command, &list_command, &capture_command, &validate_command,
 };
 
 static void print_overview(FILE *out)
