@@ -78,8 +78,8 @@ static int read_sets(struct planner *p, const struct selection *selection)
 		if (!want.items.n)
 			continue;
 		/* perf repeats the tool events of metrics beside each of its groups. */
-		p->plan.sets += first->set < selection->written_items ||
-				!p->items.v[want.items.v[0]].tool;
+		p->plan.sets +=
+			first->set < selection->written_items || !p->items.v[want.items.v[0]].tool;
 		want.name = planner_spell(p, &want.items, want.braced);
 		TRY(add_want(p, &want));
 	}
@@ -254,6 +254,15 @@ static int admit_alone(struct planner *p, struct want *want, size_t position)
 	return add_part(p, loose, &want->parts[position]);
 }
 
+/* In a group that opens once a socket, a software event would miss all the other CPUs. */
+static bool welcomes(const struct planner *p, const indices *piece, size_t item)
+{
+	const struct plan_item *first = &p->items.v[piece->v[0]];
+
+	return p->items.v[item].pmus.n || !first->pmus.n ||
+	       !pmu_needs_cpu(&p->catalog->machine->pmus.v[first->pmus.v[0]]);
+}
+
 /* Adds the item to the first piece that still runs with it. Returns that piece's number. */
 static int join_piece(struct planner *p, groups *pieces, size_t item)
 {
@@ -262,7 +271,7 @@ static int join_piece(struct planner *p, groups *pieces, size_t item)
 
 		PUSH(&p->arena, *piece, item);
 		TRY(with_leader(p, piece->v, piece->n, &led));
-		if (runs_as_group(p, &led))
+		if (welcomes(p, piece, item) && runs_as_group(p, &led))
 			return (int)i;
 		piece->n--;
 	}
@@ -287,7 +296,14 @@ static int note_split(struct planner *p, const struct want *want, bool mixed)
 	return 0;
 }
 
-/* Topdown events choose first, so that they all stay under their own `slots`. */
+/* Topdown events choose first, to stay under their own `slots`, and software events last. */
+static int round_of(const struct plan_item *item)
+{
+	if (item->slots || item->needs_slots)
+		return !item->slots;
+	return item->pmus.n ? 2 : 3;
+}
+
 static int split(struct planner *p, struct want *want)
 {
 	const size_t failures = p->plan.failures.n;
@@ -295,12 +311,12 @@ static int split(struct planner *p, struct want *want)
 	int *piece_of;
 
 	ALLOC(&p->arena, piece_of, want->items.n);
-	for (int round = 0; round < 3; round++) {
+	for (int round = 0; round <= 3; round++) {
 		for (size_t i = 0; i < want->items.n && p->plan.failures.n == failures; i++) {
 			const struct plan_item *item = &p->items.v[want->items.v[i]];
 			indices alone;
 
-			if (round != (item->slots ? 0 : item->needs_slots ? 1 : 2))
+			if (round != round_of(item))
 				continue;
 			const bool tool = item->tool;
 

@@ -40,6 +40,8 @@ void cli_print_plan(struct arena *arena, const struct plan *plan)
 		fputs("pmusim: there may be more\n", stderr);
 	if (plan->failures.n)
 		return;
+	const char *best = plan->splits.n ? "proven best for these splits" : "proven best";
+
 	cli_print_notes(arena, &plan->notes);
 	for (size_t i = 0; i < plan->splits.n; i++)
 		fprintf(stderr, "note: %s is split in %zu: %s\n",
@@ -49,7 +51,7 @@ void cli_print_plan(struct arena *arena, const struct plan *plan)
 		"%zu group%s for %zu set%s; lower bound %zu, %s; worst running share %.1f%%\n",
 		plan->counter_groups, plural(plan->counter_groups), plan->sets, plural(plan->sets),
 		plan->lower_bound,
-		plan->lower_bound == plan->counter_groups ? "proven best" : "a gap remains",
+		plan->lower_bound == plan->counter_groups ? best : "a gap remains",
 		100 * plan->worst_share);
 }
 

@@ -19,6 +19,7 @@ metrics:
   first: {expression: r1 / r2 + r4 + r5 + r6}
   second: {expression: r1 / r7 + r8 + r9 + ra}
   wide: {expression: 'r1 / amd_df@config\\=7@ / duration_time'}
+  clocked: {expression: 'amd_df@config\\=7@ / msr@tsc@'}
   constant: {expression: 6 * 7}
   absent: {expression: 'r1 / stalled\\-cycles\\-backend'}
 """
@@ -124,6 +125,9 @@ class Plan(PlanCase):
     def test_a_metric_across_pmus_is_split(self):
         plan = self.plan(*self.with_metrics(), "-M", "wide")
         self.assertEqual(plan["splits"], [{"name": "wide", "parts": 2, "why": "its events are on different PMUs"}])
+
+    def test_a_software_event_of_a_metric_stays_out_of_uncore_groups(self):
+        self.assertEqual(self.plan(*self.with_metrics(), "-M", "clocked")["list"], "{amd_df/config=7/},msr/tsc/")
 
     def test_ungrouped_metrics_pack_tighter(self):
         args = [*self.with_metrics(), "--set", "cpu.counters=4", "-M", "first,second", "--metric-no-group"]
