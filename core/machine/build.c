@@ -19,6 +19,7 @@ const char *const machine_keys[] = {
 	"cores",
 	"threads",
 	"small_cores",
+	"cluster_cores",
 	"cpus",
 	"nmi_watchdog",
 	"paranoid",

@@ -19,6 +19,7 @@ const char *const pmu_keys[] = {
 	"mux_interval",
 	"format",
 	"caps",
+	"files",
 	"aliases",
 	"events",
 	"libpfm",
@@ -76,6 +77,12 @@ static int build_files(struct arena *arena, struct pmu *pmu, const struct node *
 		TRY(check_name(child, diag));
 		TRY(node_expect(child, NODE_SCALAR, diag));
 		PUSH(arena, pmu->capabilities, (struct capability){ child->key, child->text });
+	}
+	TRY(node_expect(node_get(node, "files"), NODE_MAP, diag));
+	FOR_EACH_CHILD(child, node_get(node, "files")) {
+		TRY(check_name(child, diag));
+		TRY(node_expect(child, NODE_SCALAR, diag));
+		PUSH(arena, pmu->files, (struct capability){ child->key, child->text });
 	}
 	return 0;
 }

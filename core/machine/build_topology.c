@@ -71,8 +71,12 @@ static int from_numbers(struct machine *machine, const struct node *root, struct
 int machine_build_topology(struct machine *machine, const struct node *root, struct diag *diag)
 {
 	const struct node *list = node_get(root, "cpus");
+	int cluster_cores = 1;
 
+	TRY(node_int(node_get(root, "cluster_cores"), 1, MAX_MACHINE_CPUS, &cluster_cores, diag));
 	TRY(list ? from_list(machine, list, diag) : from_numbers(machine, root, diag));
 	machine_assume_caches(machine);
+	FOR_EACH_CPU(cpu, &machine->online)
+		machine->cpus[cpu].cluster /= cluster_cores;
 	return 0;
 }

@@ -106,6 +106,7 @@ struct pmu {
 	uint64_t mux_interval_ns;
 	VEC(struct format) formats;
 	VEC(struct capability) capabilities;
+	VEC(struct capability) files; /* others in its sysfs folder, which change nothing */
 	aliases aliases, catalog;
 
 	int counters, fixed_counters, topdown_metrics;

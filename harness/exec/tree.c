@@ -110,6 +110,8 @@ static void add_pmu(struct tree *tree, const struct pmu *pmu)
 
 	if (!child_named(devices, pmu->name, strlen(pmu->name)))
 		tree_link(tree, devices, pmu->name, folder);
+	for (size_t i = 0; i < pmu->files.n; i++)
+		tree_line(tree, folder, pmu->files.v[i].name, "%s", pmu->files.v[i].value);
 	tree_line(tree, folder, "type", "%" PRIu32, pmu->type);
 	tree_line(tree, folder, "perf_event_mux_interval_ms", "%" PRIu64,
 		  pmu->mux_interval_ns / NS_PER_MS);

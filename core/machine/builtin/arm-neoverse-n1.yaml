@@ -4,6 +4,7 @@ cpuid: "0x00000000414fd0c1"
 sockets: 1
 cores: 2
 threads: 1
+cluster_cores: 2
 pmus:
   armv8_pmuv3:
     type: 10

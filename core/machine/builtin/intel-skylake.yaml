@@ -42,6 +42,7 @@ pmus:
       pc: "config:19"
       umask: "config:8-15"
     caps: {branches: 32, max_precise: 3, pmu_name: skylake}
+    files: {allow_tsx_force_abort: 1}
     aliases:
       branch-instructions: event=0xc4
       branch-misses: event=0xc5
