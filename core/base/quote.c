@@ -4,11 +4,48 @@
 #include <json-c/json.h>
 #include <string.h>
 
+/* The length of the UTF-8 character at `text`, or 0 if there is no valid one. */
+static size_t character_length(const char *text)
+{
+	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	const uint8_t lead = (uint8_t)*text;
+	const size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+	uint32_t code = lead & 0xffu >> length;
+
+	if (lead < 0xc0)
+		return lead < 0x80;
+	for (size_t i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (text[i] & 0x3f);
+	}
+	return code >= least[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff)
+		       ? length
+		       : 0;
+}
+
+/* File names are any bytes, but JSON is UTF-8: a stray byte becomes U+FFFD. */
+static const char *as_utf8(struct arena *arena, const char *text)
+{
+	struct text out = { .arena = arena };
+
+	for (const char *at = text; *at;) {
+		const size_t length = character_length(at);
+
+		if (!length) {
+			text_add(&out, "%.*s\xef\xbf\xbd", (int)(at - text), text);
+			text = at + 1;
+		}
+		at += MAX(length, 1);
+	}
+	return out.length ? arena_printf(arena, "%s%s", text_get(&out), text) : text;
+}
+
 const char *quote_json(struct arena *arena, const char *text)
 {
 	if (!text)
 		return "null";
-	json_object *string = json_object_new_string(text);
+	json_object *string = json_object_new_string(as_utf8(arena, text));
 	const char *json =
 		string ? json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE)
 		       : NULL;

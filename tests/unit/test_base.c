@@ -72,6 +72,9 @@ static void text_stays_text_in_each_format(void **state)
 	struct arena arena = { 0 };
 
 	(void)state;
+	assert_string_equal(quote_json(&arena, "\u00e9\U0001f600"), "\"\u00e9\U0001f600\"");
+	assert_string_equal(quote_json(&arena, "\xffx\xc0\x80y\xe2"),
+			    "\"\ufffdx\ufffd\ufffdy\ufffd\"");
 	assert_string_equal(quote_json(&arena, "a/\"b\"\n"), "\"a/\\\"b\\\"\\n\"");
 	assert_string_equal(quote_xml(&arena, "<a&\x01"), "&#60;a&#38;?");
 	assert_string_equal(quote_csv(&arena, "a,b", ";"), "a,b");
