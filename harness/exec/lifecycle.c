@@ -42,8 +42,11 @@ int guest_start(struct server *server, struct guest *guest, struct guest *parent
 	return 0;
 }
 
-/* Finds a thread, or starts it under the parent that /proc gives. NULL if it is not ours. */
-struct guest *guest_adopt(struct server *server, pid_t tid)
+/*
+ * Finds a thread, or starts it under the parent that /proc gives. Unless it is `known_ours`, it
+ * must descend from a thread that is; else the result is NULL.
+ */
+struct guest *guest_adopt(struct server *server, pid_t tid, bool known_ours)
 {
 	struct guest *guest = guest_find(server, tid);
 
@@ -55,13 +58,9 @@ struct guest *guest_adopt(struct server *server, pid_t tid)
 		return guest;
 	const pid_t process = status_field(server, guest, "\nTgid:");
 	const pid_t above = process != tid ? process : status_field(server, guest, "\nPPid:");
-	struct guest *parent = guest_adopt(server, above);
+	struct guest *parent = guest_adopt(server, above, false);
 
-	/* An orphan's parent is this process, as is that of a helper that we inherited. */
-	const bool ours =
-		parent || (above == server->self && status_field(server, guest, "\nNoNewPrivs:"));
-
-	if (ours && guest_start(server, guest, parent) == 0)
+	if ((parent || known_ours) && guest_start(server, guest, parent) == 0)
 		return guest;
 	guest_remove(server, guest);
 	return NULL;
@@ -125,7 +124,8 @@ int serve_exit(struct server *server, const struct trap *trap)
 
 static struct guest *affinity_target(struct server *server, const struct trap *trap)
 {
-	return (pid_t)trap->args[0] ? guest_adopt(server, (pid_t)trap->args[0]) : trap->guest;
+	return (pid_t)trap->args[0] ? guest_adopt(server, (pid_t)trap->args[0], false)
+				    : trap->guest;
 }
 
 int serve_get_affinity(struct server *server, const struct trap *trap)

@@ -67,7 +67,7 @@ static int simulated_pid(struct server *server, const struct trap *trap)
 
 	if (tid == -1 || trap->args[4] & PERF_FLAG_PID_CGROUP)
 		return tid == -1 ? -1 : 0;
-	const struct guest *guest = tid ? guest_adopt(server, tid) : trap->guest;
+	const struct guest *guest = tid ? guest_adopt(server, tid, false) : trap->guest;
 
 	if (!guest && tid > 0 && (kill(tid, 0) == 0 || errno == EPERM))
 		server_meet_limit(

@@ -89,7 +89,8 @@ static void serve_call(struct server *server)
 	if (ioctl(server->listener, SECCOMP_IOCTL_NOTIF_RECV, &call))
 		return; /* a signal has withdrawn it */
 	memcpy(args, call.data.args, sizeof(args));
-	struct trap trap = { call.id, call.data.nr, .guest = guest_adopt(server, (pid_t)call.pid) };
+	struct trap trap = { call.id, call.data.nr,
+			     .guest = guest_adopt(server, (pid_t)call.pid, true) };
 	const struct route *route = route_match(server, args, &trap);
 	struct seccomp_notif_resp reply = { .id = call.id };
 	int result = route && route->serve == serve_perf_open ? -ENOMEM : CALL_PASS;

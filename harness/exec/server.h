@@ -161,7 +161,7 @@ int guest_read_string(const struct guest *guest, uint64_t address, char *buffer,
 
 /* lifecycle.c */
 int guest_start(struct server *server, struct guest *guest, struct guest *parent);
-struct guest *guest_adopt(struct server *server, pid_t tid);
+struct guest *guest_adopt(struct server *server, pid_t tid, bool known_ours);
 void guest_exec(struct server *server, struct guest *guest, const char *name);
 void guest_end(struct server *server, struct guest *guest);
 int serve_arrival(struct server *server, const struct trap *trap);
