@@ -1,0 +1,75 @@
+#!/usr/bin/env python3
+"""Times programs under each mode of `pmusim exec`, as ratios to their native time.
+
+usage: exec_bench.py [--rounds N] BUILD-FOLDER
+
+The modes take turns within each round, and the best time of each counts. pmusim's start is included.
+"""
+import argparse
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+FOLDERS, FILES_EACH, BLOCKS, OPENS = 100, 100, 50_000, 10_000
+
+
+def modes(build):
+    run = [build / "pmusim", "exec", "--machine", "amd-zen2"]
+    found = {
+        "native": [],
+        "default": [*run, "--"],
+        "--clock virtual": [*run, "--clock", "virtual", "--"],
+        "--no-escort": [*run, "--no-escort", "--"],
+        "--entrance preload": [*run, "--entrance", "preload", "--"],
+        "--entrance ptrace": [*run, "--entrance", "ptrace", "--"],
+        "--first-fd 0": [*run, "--first-fd", "0", "--"],
+    }
+    confine = build / "exec" / "exec_confine"
+    if confine.exists():
+        found["default, perf_event_open refused"] = [confine, *run, "--"]
+    return found
+
+
+def programs(folder):
+    for i in range(FOLDERS):
+        (folder / "tree" / str(i)).mkdir(parents=True)
+        for j in range(FILES_EACH):
+            (folder / "tree" / str(i) / str(j)).write_bytes(b"x" * 1000)
+    return {
+        "dd": ["dd", "if=/dev/zero", "of=/dev/null", "bs=512", f"count={BLOCKS}", "status=none"],
+        # tar reads no file if the archive is /dev/null.
+        "tar": ["tar", "-cf", "/dev/zero", "-C", folder, "tree"],
+        "opens": ["sh", "-c", f"i=0; while [ $i -lt {OPENS} ]; do : </etc/passwd; i=$((i+1)); done"],
+        "start": ["true"],
+    }
+
+
+def seconds(words):
+    start = time.perf_counter()
+    subprocess.run(words, check=True)
+    return time.perf_counter() - start
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("build", type=Path)
+    args = parser.parse_args()
+    prefixes, best = modes(args.build.resolve()), {}
+    with tempfile.TemporaryDirectory() as folder:
+        commands = programs(Path(folder))
+        for _ in range(max(args.rounds, 1)):
+            for name, words in commands.items():
+                for mode, prefix in prefixes.items():
+                    taken = seconds(prefix + words)
+                    best[mode, name] = min(taken, best.get((mode, name), taken))
+    print(f"{'':34}" + "".join(f"{name:>10}" for name in commands))
+    for mode in prefixes:
+        cells = [f"{best[mode, name] * 1000:.0f} ms" if mode == "native" or name == "start"
+                 else f"{best[mode, name] / best['native', name]:.2f}x" for name in commands]
+        print(f"{mode:34}" + "".join(f"{cell:>10}" for cell in cells))
+
+
+if __name__ == "__main__":
+    main()

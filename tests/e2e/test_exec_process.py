@@ -1,0 +1,144 @@
+"""exec as a wrapper: streams, statuses, signals, clean-up, and hosts that allow less."""
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from common import main
+from exec_common import ExecCase, confined, needs
+
+DASH_LOOP = """
+wrong=0 tries=0
+while [ $tries -lt 6000 ]; do
+    [ $((tries % 4)) = 0 ] && { : & }
+    [ -f /etc/passwd ] || wrong=$((wrong + 1))
+    tries=$((tries + 1))
+done
+wait
+echo $wrong of $tries
+"""
+
+
+def state_of(pid):
+    """The letter for a process's state; Z if it is dead, whether or not it has been reaped."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
+    except (FileNotFoundError, ProcessLookupError):
+        return "Z"
+
+
+class Wrapper(ExecCase):
+    def start(self, script, options=""):
+        """Starts a script that prints a line of numbers once it is ready."""
+        process = subprocess.Popen(self.command([*options.split(), "--", "sh", "-c", script]),
+                                   stdin=subprocess.PIPE, stdout=subprocess.PIPE, **self.options)
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process, [int(word) for word in process.stdout.readline().split()]
+
+    def await_state(self, pid, letters):
+        deadline = time.monotonic() + 30
+        while state_of(pid) not in letters and time.monotonic() < deadline:
+            time.sleep(0.01)
+        self.assertIn(state_of(pid), letters)
+
+    def test_streams_and_status(self):
+        done = self.exec(["--", "sh", "-c", "cat; echo err >&2; exit 42"], status=42, input="in\n")
+        self.assertEqual((done.stdout, done.stderr), ("in\n", "err\n"))
+
+    def test_the_program_inherits_nothing_of_ours(self):
+        for words in ["ls", "/proc/self/fd"], ["grep", "^Sig[BI]", "/proc/self/status"], ["sh", "-c", "ulimit -n"]:
+            self.assertEqual(self.exec(["--trace", "trace", "--", *words]).stdout, self.call(words).stdout)
+
+    def test_programs_that_cannot_run(self):
+        self.assertIn("cannot run 'absent'", self.exec("-- absent", status=127).stderr)
+        self.exec(["--", self.write("text", "")], status=126)
+
+    def test_a_fatal_signal_is_passed_on(self):
+        self.exec(["--", "sh", "-c", "kill -USR1 $$"], status=-signal.SIGUSR1)
+
+    def test_signals_are_forwarded(self):
+        for number in signal.SIGTERM, signal.SIGUSR2:
+            process, _ = self.start(f"trap 'exit 7' {number.value}; echo 1; while :; do sleep 0.05; done")
+            process.send_signal(number)
+            self.assertEqual(process.wait(30), 7)
+
+    def test_stop_and_continue(self):
+        process, (shell,) = self.start("echo $$; kill -STOP $$; echo on")
+        self.await_state(shell, "tT")
+        self.assertRaises(subprocess.TimeoutExpired, process.wait, 0.5)
+        os.kill(shell, signal.SIGCONT)
+        self.assertEqual((process.wait(30), process.stdout.read()), (0, "on\n"))
+
+    def test_killing_leaves_nothing(self):
+        script = "setsid sleep 300 & one=$!; sleep 300 & client count >/dev/null; echo $$ $one $!; read x"
+        for victim in "program", "pmusim":
+            with self.subTest(victim):
+                process, pids = self.start(script, "--trace trace")
+                self.assertEqual(len(pids), 3)
+                os.kill(pids[0] if victim == "program" else process.pid, signal.SIGKILL)
+                self.assertEqual(process.wait(30), -signal.SIGKILL)
+                for pid in pids:
+                    self.await_state(pid, "Z")
+                if victim == "program":
+                    self.assertEqual(self.trace()[0]["call"], "start")
+                    (self.dir / "trace").unlink()
+                self.assertEqual(list(self.dir.iterdir()), [])
+
+    def test_what_the_program_leaves_running_is_killed(self):
+        for options in "", "--no-escort":
+            process, (pid,) = self.start("sh -c 'echo $$; exec sleep 300' & read x", options)
+            process.stdin.close()
+            self.assertEqual(process.wait(30), 1)
+            self.assertEqual(state_of(pid), "Z")
+
+    @needs("dash")
+    def test_dash_loop(self):
+        self.assertEqual(self.exec(["--", "dash", "-c", DASH_LOOP]).stdout, "0 of 6000\n")
+
+    @needs("strace")
+    def test_a_tracer_works_with_no_escort(self):
+        self.assertIn("exit_group(0)", self.exec("--no-escort -- strace client count").stderr)
+
+    def test_nesting_is_refused(self):
+        done = self.exec("-- env LSAN_OPTIONS=detect_leaks=0 pmusim exec --machine amd-zen2 true", status=125)
+        self.assertIn("cannot run inside exec", done.stderr)
+
+
+class Hosts(ExecCase):
+    def doctor(self, *refused, status=0):
+        options = [word for call in refused for word in ("--refuse", call)]
+        *modes, default = self.call(["confine", *options, "pmusim", "exec", "--doctor"], status).stdout.splitlines()
+        return [line[21:25].strip() for line in modes], default
+
+    def test_the_test_filter_refuses(self):
+        self.assertEqual(self.call(["confine", "client", "four-opens"]).stdout.split(), ["EPERM"] * 4)
+        self.assertIn("not permitted", self.call(["confine", "unshare", "--user", "true"], 1).stderr)
+
+    def test_a_host_that_refuses_perf(self):
+        modes, default = self.doctor()
+        self.assertEqual(modes, ["no", "yes", "yes", "yes"])
+        self.assertIn("default: preload for dynamic programs", default)
+        done = self.call(["confine", *self.command("--entrance notify -- true")], 125)
+        self.assertIn("refuses perf_event_open", done.stderr)
+
+    def test_a_host_that_also_refuses_ptrace(self):
+        self.options["env"]["LSAN_OPTIONS"] = "detect_leaks=0"  # it needs ptrace
+        self.assertEqual(self.doctor("ptrace")[0], ["no", "yes", "no", "no"])
+        confine = ["confine", "--refuse", "ptrace"]
+        done = self.call(confine + self.command("-- client four-opens"))
+        self.assertEqual(done.stdout.split(), ["ok"] * 4)
+        self.assertIn("--no-escort", done.stderr)
+        self.call(confine + self.command("--entrance ptrace -- true"), 125)
+
+    def test_a_host_that_refuses_seccomp(self):
+        self.assertEqual(self.doctor("seccomp", status=125)[0], ["no"] * 4)
+        done = self.call(["confine", "--refuse", "seccomp", *self.command("-- true")], 125)
+        self.assertIn("--doctor", done.stderr)
+
+
+ConfinedWrapper = confined(Wrapper)
+
+if __name__ == "__main__":
+    main()

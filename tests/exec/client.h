@@ -1,0 +1,52 @@
+/* A perf_event client that knows nothing of pmusim's code. Its checks are for amd-zen2. */
+#ifndef PMUSIM_TESTS_EXEC_CLIENT_H
+#define PMUSIM_TESTS_EXEC_CLIENT_H
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define MS UINT64_C(1000000)
+
+#define CHECK(condition) check((condition), #condition, __FILE__, __LINE__)
+#define CHECK_FAILS(call, err) CHECK((call) == -1 && errno == (err))
+
+/* Calls take a microsecond each. */
+static inline bool is_about(uint64_t time, uint64_t expected)
+{
+	return time >= expected && time < expected + MS / 10;
+}
+
+struct times {
+	uint64_t count, enabled, running;
+};
+
+void check(bool holds, const char *text, const char *file, int line);
+
+/* Cycles in user mode, with both times. */
+struct perf_event_attr cycles(void);
+int open_event(struct perf_event_attr attr, pid_t pid, int cpu, int group);
+struct times read_times(int fd);
+
+/* Opens a file of the virtual clock, and returns the time in it. */
+uint64_t use_clock(const char *name);
+void wait_for_success(pid_t child);
+
+void check_errors(void);
+void check_groups(void);
+void check_descriptors(void);
+void check_many_events(void);
+void check_metadata_page(void);
+void check_folders(void);
+void check_clock(void);
+void check_inheritance(void);
+void check_threads(void);
+void check_affinity(void);
+void check_real_time(void);
+void check_signal_storm(void);
+void check_blocking_calls(void);
+
+#endif

@@ -1,0 +1,16 @@
+# Programs for the end-to-end tests of exec. They land in exec/ of the build folder.
+if(NOT PMUSIM_HAS_EXEC)
+  return()
+endif()
+set(client_sources ${CMAKE_CURRENT_LIST_DIR}/client.c ${CMAKE_CURRENT_LIST_DIR}/client_abi.c
+  ${CMAKE_CURRENT_LIST_DIR}/client_tasks.c)
+add_executable(exec_client ${client_sources})
+add_executable(exec_client_static ${client_sources})
+add_executable(exec_confine ${CMAKE_CURRENT_LIST_DIR}/confine.c)
+foreach(target exec_client exec_client_static exec_confine)
+  pmusim_uninstrumented(${target})
+  target_link_libraries(${target} PRIVATE Threads::Threads)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/exec)
+endforeach()
+target_link_options(exec_client_static PRIVATE -static)
+target_link_libraries(exec_confine PRIVATE PkgConfig::PMUSIM_SECCOMP)
