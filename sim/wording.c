@@ -55,11 +55,13 @@ static void add_holders(struct text *text, const struct miss *miss)
 		const char *joint = i + 1 == miss->nr_holders ? " and " : ", ";
 
 		text_add(text, "%s%s", i ? joint : ", held by ", miss->holders[i]);
-		if (miss->obstacle != OBSTACLE_REGISTER && miss->nr_holders > 1)
-			text_add(
-				text, " (%s)",
-				counter_name(text->arena, miss->held[i]) +
-					(miss->wanted > GENERAL_COUNTERS ? 0 : strlen("general ")));
+		if (miss->obstacle == OBSTACLE_REGISTER || miss->nr_holders == 1)
+			continue;
+		const char *name = counter_name(text->arena, miss->held[i]),
+			   *number = strchr(name, ' ');
+
+		text_add(text, " (%s)",
+			 number && miss->wanted <= GENERAL_COUNTERS ? number + 1 : name);
 	}
 	if (miss->nr_holders > named)
 		text_add(text, " and %zu more", miss->nr_holders - named);
