@@ -177,7 +177,8 @@ static int publish(struct planner *p, const struct selection *selection,
 
 	*out = (struct plan){ .sets = p->plan.sets,
 			      .lower_bound = p->plan.lower_bound,
-			      .worst_share = 1 };
+			      .worst_share = 1,
+			      .crowded = p->plan.crowded };
 	TRY(copy_remarks(p, arena, out));
 	for (size_t g = 0; g < p->groups.n; g++) {
 		TRY(publish_group(p, &p->groups.v[g], &showings[g], arena, out));
@@ -321,12 +322,15 @@ int plan_apply(const struct plan *plan, struct selection *selection, const struc
 int plan_regroup(struct arena *arena, struct catalog *catalog, const char *events, int cpu,
 		 const char **list, struct diag *diag)
 {
-	const struct plan_options options = { cpu, DEMAND_NOTHING, .quick = true };
+	struct plan_options options = { cpu, DEMAND_NOTHING, .quick = true };
 	struct selection selection = { .list = { .arena = arena, .catalog = catalog } };
 	struct plan plan;
 
 	TRY(event_list_add(&selection.list, events, (struct place){ "-e", 1, 1 }, diag));
 	TRY(plan_make(arena, catalog, &selection, &options, &plan, diag));
+	options.unpin = plan.crowded;
+	if (options.unpin)
+		TRY(plan_make(arena, catalog, &selection, &options, &plan, diag));
 	*list = plan.list;
 	return 0;
 }

@@ -19,6 +19,7 @@ struct plan_options {
 	int cpu; /* whose pinned users to plan beside; -1 for the first of each PMU */
 	enum plan_demand demand;
 	bool for_task; /* events that need a CPU will be refused, so they stay loose */
+	bool unpin; /* drop every D, e and b modifier */
 	bool quick; /* a small search budget */
 };
 
@@ -52,6 +53,7 @@ struct plan {
 	size_t counter_groups; /* the groups that take counters */
 	size_t lower_bound; /* no plan of the same sets has fewer of those */
 	double worst_share;
+	bool crowded; /* an event has no counter, and the list has pinned ones that take some */
 	VEC(struct plan_split) splits;
 	strings notes;
 	size_t **metric_items; /* for each metric and event of it, its item in `list` */
@@ -73,8 +75,9 @@ int plan_apply(const struct plan *plan, struct selection *selection, const struc
 	       struct diag *diag);
 
 /*
- * A quick plan for an -e list, whose braces are only wishes. A set that cannot run pinned is
- * unpinned, and an event that cannot count at all is left loose. `cpu` is as in plan_options.
+ * A quick plan for an -e list, whose braces are only wishes. Pinned sets are unpinned if they, or
+ * others, cannot run otherwise. An event that cannot count at all is left loose. `cpu` is as in
+ * plan_options.
  */
 int plan_regroup(struct arena *arena, struct catalog *catalog, const char *events, int cpu,
 		 const char **list, struct diag *diag);

@@ -185,9 +185,11 @@ static struct showing across_pmus(struct planner *p, const indices *items)
 		const struct plan_item *item = &p->items.v[items->v[count - 1]];
 		const indices start = { items->v, count, count };
 
+		if (!item->pmus.n)
+			continue;
 		if (!items_share_a_pmu(p, &start))
 			other = item;
-		else if (item->pmus.n && (!first || item->pmus.n < first->pmus.n))
+		else if (!first || item->pmus.n < first->pmus.n)
 			first = item;
 	}
 	if (!first || !other)
@@ -250,6 +252,7 @@ static int admit_alone(struct planner *p, struct want *want, size_t position)
 		return 0;
 	if (demanded)
 		return add_failure(p, want, &showing);
+	p->plan.crowded |= p->pinned.n && !p->items.v[want->items.v[position]].refused;
 	PUSH(&p->arena, loose.items, want->items.v[position]);
 	return add_part(p, loose, &want->parts[position]);
 }
@@ -375,9 +378,12 @@ static int settle(struct planner *p, struct want *want, bool no_group)
 	const enum plan_demand demand = p->options->demand;
 	const bool demanded = !want->metric &&
 			      (demand == DEMAND_ALL || (demand == DEMAND_BRACES && want->braced));
-	const bool aloof = is_aloof(p, want);
 	struct showing showing;
 	size_t part = 0;
+
+	if (p->options->unpin && is_aloof(p, want))
+		TRY(relax(p, want));
+	const bool aloof = is_aloof(p, want);
 
 	if (want->metric && (no_group || aloof)) {
 		for (size_t i = 0; i < want->items.n; i++)
