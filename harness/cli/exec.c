@@ -21,7 +21,7 @@ static const struct option_spec exec_options[] = {
 	{ "clock", 0, "real|virtual", "follow the host's time (default), or a repeatable one" },
 	{ "burst", 0, "TIME", "virtual time given to work that shows none (default 1s)" },
 	{ "trace", 0, "FILE", "write each call and its reason as JSON lines" },
-	{ "inject", 0, "ERRNO[,KEY=VALUE]...",
+	{ "inject", 0, "ERRNO[,KEY=VALUE]",
 	  "fail the opens that match nth, pmu, config, cpu, event" },
 	{ "fail-if-unused", 0, NULL, "exit with 125 if no event was opened" },
 	{ "fail-if-never-ran", 0, NULL, "exit with 125 if a group never ran" },

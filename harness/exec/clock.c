@@ -150,19 +150,28 @@ int clock_open(struct server *server, struct guest *caller, const char *path, co
 	return 0;
 }
 
+/* 0 if the call names no time, or a bad one. */
+static uint64_t time_asked(const struct trap *trap)
+{
+	const size_t arg = trap->number == SYS_nanosleep ? 0 : trap->number == SYS_pselect6 ? 4 : 2;
+	struct timespec asked;
+
+	if (trap->number == SYS_poll)
+		return (uint64_t)MAX((int)trap->args[arg], 0) * NS_PER_MS;
+	if (guest_read(trap->guest, trap->args[arg], &asked, sizeof(asked)) || asked.tv_sec < 0 ||
+	    (uint64_t)asked.tv_nsec >= NS_PER_S)
+		return 0;
+	return nanoseconds(&asked);
+}
+
 int serve_sleep(struct server *server, const struct trap *trap)
 {
-	const bool has_clock = trap->number == SYS_clock_nanosleep;
-	struct guest *guest = trap->guest;
-	struct timespec asked, now;
-
-	if (guest_read(guest, trap->args[has_clock ? 2 : 0], &asked, sizeof(asked)) ||
-	    asked.tv_sec < 0 || (uint64_t)asked.tv_nsec >= NS_PER_S)
-		return CALL_PASS;
-	uint64_t real_ns = nanoseconds(&asked), length_ns = real_ns;
 	const uint64_t start_ns = real_now();
+	struct guest *guest = trap->guest;
+	uint64_t real_ns = time_asked(trap), length_ns = real_ns;
+	struct timespec now;
 
-	if (has_clock && trap->args[1] & TIMER_ABSTIME) {
+	if (trap->number == SYS_clock_nanosleep && trap->args[1] & TIMER_ABSTIME) {
 		if (clock_gettime((clockid_t)trap->args[0], &now))
 			return CALL_PASS;
 		real_ns -= MIN(real_ns, nanoseconds(&now));

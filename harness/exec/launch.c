@@ -79,9 +79,14 @@ static int set_environment(struct server *server)
 	const struct exec_request *request = server->request;
 	const struct pmu *core = machine_core_pmu(server->machine, -1);
 	const char *forced = core && request->libpfm == LIBPFM_FORCE ? core->pfm_name : NULL;
+	const char *cpuid = server->machine->cpuid;
 
+	/* An x86 perf complains of an id in Arm's form, and with none would use the host's tables.
+	 */
+	if (!*cpuid || machine_is_arm(server->machine))
+		cpuid = "Other-0-0-0";
 	/* perf and libpfm4 ask the CPUID instruction, which cannot be trapped. */
-	TRY(set_variable("PERF_CPUID", *server->machine->cpuid ? server->machine->cpuid : NULL));
+	TRY(set_variable("PERF_CPUID", cpuid));
 	if (request->libpfm != LIBPFM_OFF) {
 		TRY(set_variable("LIBPFM_FORCE_PMU", forced));
 		TRY(set_variable("LIBPFM_ENCODE_INACTIVE", forced ? NULL : "1"));
@@ -112,7 +117,7 @@ static _Noreturn void become_program(struct server *server, int channel)
 		_exit(STATUS_NOT_STARTED);
 	sigaction(SIGCHLD, &server->program_sigchld, NULL);
 	sigprocmask(SIG_SETMASK, &server->program_mask, NULL);
-	execvp(argv.given[0], argv.wanted);
+	execvp(server->request->argv[0], argv.wanted);
 	send_result(channel, -errno);
 	_exit(STATUS_NOT_STARTED);
 }

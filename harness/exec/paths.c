@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 enum { DOT_ENTRIES = 2 };
@@ -61,12 +62,34 @@ static int resolve(struct server *server, const struct trap *trap, bool follow, 
 	return *out && (*out)->kind != ENTRY_HOST ? 0 : CALL_PASS;
 }
 
-static int give_file(struct server *server, const struct trap *trap, const void *bytes, size_t size,
+static int file_memfd(const struct server *server, const struct entry *file)
+{
+	return descriptor_new(server, DESCRIPTOR_FILE, file->id, file->bytes, file->size);
+}
+
+/* cp refuses a file whose stat() and later fstat() differ, so the same memfd answers both. */
+static int remember_file(struct server *server, const struct entry *file)
+{
+	if (server->last_file == file)
+		return server->last_memfd;
+	if (server->last_file)
+		close(server->last_memfd);
+	server->last_memfd = file_memfd(server, file);
+	server->last_file = server->last_memfd < 0 ? NULL : file;
+	return server->last_memfd;
+}
+
+static int give_file(struct server *server, const struct trap *trap, const struct entry *file,
 		     uint64_t flags)
 {
-	return descriptor_give(server, trap,
-			       descriptor_new(server, DESCRIPTOR_FILE, 0, bytes, size), 0,
-			       flags & O_CLOEXEC);
+	const bool remembered = server->last_file == file;
+	const int fd = remembered ? server->last_memfd : file_memfd(server, file);
+
+	if (remembered) {
+		server->last_file = NULL;
+		server->last_memfd = -1;
+	}
+	return descriptor_give(server, trap, fd, 0, flags & O_CLOEXEC);
 }
 
 /* A folder's memfd holds its place in the listing, which copies of the descriptor share. */
@@ -112,7 +135,8 @@ int serve_open(struct server *server, const struct trap *trap)
 	if (err == -ENOENT && server->request->virtual_clock &&
 	    strncmp(path, OWN_FOLDER "/", own) == 0) {
 		TRY(clock_open(server, trap->guest, path + own, &text));
-		return give_file(server, trap, text, strlen(text), flags);
+		return give_file(server, trap,
+				 &(struct entry){ .bytes = text, .size = strlen(text) }, flags);
 	}
 	if (err == -ENOENT)
 		trace_line(server, trap->guest, "missing",
@@ -129,8 +153,7 @@ int serve_open(struct server *server, const struct trap *trap)
 		return entry->kind == ENTRY_FOLDER ? -EISDIR : -EACCES;
 	if (entry->kind == ENTRY_FOLDER)
 		return give_folder(server, trap, entry, flags);
-	return flags & O_DIRECTORY ? -ENOTDIR
-				   : give_file(server, trap, entry->bytes, entry->size, flags);
+	return flags & O_DIRECTORY ? -ENOTDIR : give_file(server, trap, entry, flags);
 }
 
 static uint16_t mode_of(const struct entry *entry)
@@ -140,14 +163,26 @@ static uint16_t mode_of(const struct entry *entry)
 	return entry->kind == ENTRY_LINK ? S_IFLNK | 0777 : S_IFDIR | 0555;
 }
 
-static int give_stat(const struct trap *trap, const struct entry *entry, uint64_t address)
+static int describe(struct server *server, const struct entry *entry, struct stat *status)
 {
-	const struct stat status = { .st_ino = entry->id + 1,
-				     .st_nlink = 1,
-				     .st_mode = mode_of(entry),
-				     .st_size = (off_t)entry->size,
-				     .st_blksize = PAGE_BYTES };
+	*status = (struct stat){ .st_ino = entry->id + 1,
+				 .st_nlink = 1,
+				 .st_mode = mode_of(entry),
+				 .st_blksize = PAGE_BYTES };
+	if (entry->kind != ENTRY_FILE)
+		return 0;
+	const int fd = remember_file(server, entry);
 
+	TRY(fd);
+	return fstat(fd, status) ? -errno : 0;
+}
+
+static int give_stat(struct server *server, const struct trap *trap, const struct entry *entry,
+		     uint64_t address)
+{
+	struct stat status;
+
+	TRY(describe(server, entry, &status));
 	return guest_write(trap->guest, address, &status, sizeof(status));
 }
 
@@ -158,7 +193,7 @@ int serve_stat(struct server *server, const struct trap *trap)
 	struct entry *entry;
 
 	TRY(resolve(server, trap, follow, &entry));
-	return give_stat(trap, entry, trap->args[2]);
+	return give_stat(server, trap, entry, trap->args[2]);
 }
 
 int serve_fstat(struct server *server, const struct trap *trap)
@@ -166,17 +201,20 @@ int serve_fstat(struct server *server, const struct trap *trap)
 	struct entry *folder;
 
 	TRY(folder_behind(server, trap, &folder));
-	return give_stat(trap, folder, trap->args[1]);
+	return give_stat(server, trap, folder, trap->args[1]);
 }
 
 int serve_statx(struct server *server, const struct trap *trap)
 {
 	struct entry *entry;
+	struct stat plain;
 
 	TRY(resolve(server, trap, !(trap->args[2] & AT_SYMLINK_NOFOLLOW), &entry));
+	TRY(describe(server, entry, &plain));
 	const struct statx status = { .stx_mask = STATX_BASIC_STATS,
-
-				      .stx_ino = entry->id + 1,
+				      .stx_dev_major = major(plain.st_dev),
+				      .stx_dev_minor = minor(plain.st_dev),
+				      .stx_ino = plain.st_ino,
 				      .stx_nlink = 1,
 				      .stx_mode = mode_of(entry),
 				      .stx_size = entry->size,

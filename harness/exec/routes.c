@@ -49,6 +49,10 @@ static const struct route routes[] = {
 	{ SYS_sched_setaffinity, serve_set_affinity, .flags = 0 },
 	{ SYS_nanosleep, serve_sleep, .flags = ROUTE_VIRTUAL },
 	{ SYS_clock_nanosleep, serve_sleep, .flags = ROUTE_VIRTUAL },
+	/* A wait for no descriptor is a sleep; perf stat -I sleeps so. */
+	{ SYS_poll, serve_sleep, ROUTE_VIRTUAL, ARG_IS(1, 0) },
+	{ SYS_ppoll, serve_sleep, ROUTE_VIRTUAL, ARG_IS(1, 0) },
+	{ SYS_pselect6, serve_sleep, ROUTE_VIRTUAL, ARG_IS(0, 0) },
 
 	/* glibc makes this call first thing in each new process and thread. */
 	{ SYS_set_robust_list, serve_arrival, .flags = ROUTE_UNESCORTED },

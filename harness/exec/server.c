@@ -250,13 +250,15 @@ int exec_run(struct arena *arena, const struct exec_request *request, struct exe
 		.signals = -1,
 		.closes = -1,
 		.channel = -1,
+		.last_memfd = -1,
 		.self = getpid(),
 		.burst_ns = request->virtual_clock ? request->burst_ns : 0,
 	};
 
 	*outcome = (struct exec_outcome){ 0 };
 	const int err = run(&server, diag);
-	const int fds[] = { server.listener, server.signals, server.closes, server.channel };
+	const int fds[] = { server.listener, server.signals, server.closes, server.channel,
+			    server.last_memfd };
 
 	for (size_t i = 0; i < COUNT_OF(fds); i++)
 		if (fds[i] >= 0)

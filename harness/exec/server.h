@@ -68,6 +68,8 @@ struct server {
 	struct backend *backend;
 	const struct machine *machine;
 	struct tree tree;
+	const struct entry *last_file; /* the one last asked about, or NULL */
+	int last_memfd; /* with its bytes */
 
 	enum entrance entrance; /* AUTO here means preload or ptrace, chosen at each exec */
 	bool escort;

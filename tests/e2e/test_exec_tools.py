@@ -90,6 +90,14 @@ class Perf(ExecCase):
         done = self.exec("--fail-if-never-ran -- perf stat -e cpu_atom/cycles/ true", "intel-alderlake", 125)
         self.assertIn("[wrong-cpu]", done.stderr)
 
+    def test_intervals_are_virtual_sleeps(self):
+        done = self.exec("--clock virtual -- perf stat -x, -C0 -I100 --interval-count 3 -e cycles")
+        self.assertEqual([round(int(row[4]), -6) for row in csv_rows(done.stderr)], [10**8] * 3)
+
+    def test_an_arm_machine(self):
+        done = self.exec("--clock virtual -- perf stat -x, -e armv8_pmuv3/inst_retired/ true", "arm-neoverse-n1")
+        self.assertRegex(done.stderr, r"\A[1-9]\d+,,armv8_pmuv3/inst_retired/,.*\n\Z")
+
     def test_two_virtual_runs_give_the_same_trace(self):
         for name in "one", "two":
             self.exec(f"--clock virtual --trace {name} -- perf stat -e {SEVEN_WEAK} sh -c 'sleep 0.1; ls'")
@@ -130,6 +138,11 @@ class OtherTools(ExecCase):
         self.assertEqual(list(self.files("amd-zen2", *paths).values()), ["1", "-1"])
         settings = "--set", "nmi_watchdog=0", "--set", "paranoid=2"
         self.assertEqual(list(self.files("amd-zen2", *paths, settings=settings).values()), ["0", "2"])
+
+    def test_files_can_be_copied(self):
+        self.exec("-- cp -r /sys/bus/event_source/devices/amd_df /proc/cpuinfo .")
+        self.assertEqual((self.dir / "amd_df" / "cpumask").read_text(), "0,2\n")
+        self.assertIn("EPYC", (self.dir / "cpuinfo").read_text())
 
     def test_masks_of_a_large_machine(self):
         mask = "/sys/devices/system/cpu/cpu39/topology/package_cpus"

@@ -2,6 +2,7 @@
 #include "tests/exec/client.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -20,6 +21,9 @@ void check_clock(void)
 
 	CHECK(use_clock("now") == before);
 	CHECK(usleep(20000) == 0 && use_clock("now") == before + 20 * MS);
+	CHECK(poll(NULL, 0, 3) == 0 && use_clock("now") == before + 23 * MS);
+	CHECK(select(0, NULL, NULL, NULL, &(struct timeval){ 0, 2000 }) == 0);
+	CHECK(use_clock("now") == before + 25 * MS);
 	CHECK(is_about(read_times(fd).enabled, 1000 * MS));
 	before = use_clock("run/0ns");
 	CHECK(is_about(read_times(fd).enabled, 1000 * MS)); /* no more bursts */
@@ -88,7 +92,7 @@ void check_threads(void)
 	CHECK(is_about(read_times(all).running, 150 * MS));
 	CHECK(pthread_create(&thread, NULL, exec_true, NULL) == 0);
 	pthread_join(thread, NULL);
-	CHECK(!"the second thread's exec ends the first");
+	CHECK(false); /* the second thread's exec ends the first */
 }
 
 static int move_to(int cpu)
