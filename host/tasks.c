@@ -141,10 +141,23 @@ int host_wait(struct backend *self, const struct wait *wait, struct task_end *en
 
 	if (!host->clock_folder || wait->deadline_ns == NO_DEADLINE)
 		return wait_in_real_time(host, wait, true, end);
-	const uint64_t now = host_now(self);
+	const uint64_t now = host_now(self),
+		       length_ns = wait->deadline_ns - MIN(now, wait->deadline_ns);
+
+	/* Another task lives in real time, so the virtual clock must not run away from it. */
+	if (wait->pid) {
+		const int wake = wait_in_real_time(
+			host,
+			&(struct wait){ add_saturating(real_now(), length_ns), wait->pid, false },
+			true, end);
+
+		if (wake != WAKE_DEADLINE)
+			return wake;
+	}
+	const uint64_t later = wait->pid ? host_now(self) : now;
 
 	use_virtual_clock(host, wait->busy ? "run" : "sleep",
-			  wait->deadline_ns - MIN(now, wait->deadline_ns));
+			  wait->deadline_ns - MIN(later, wait->deadline_ns));
 	return wait_in_real_time(host, &(struct wait){ .pid = wait->pid }, true, end);
 }
 

@@ -119,6 +119,11 @@ class OtherTools(ExecCase):
                            "Vendor ID": "AuthenticAMD", "NUMA node2 CPU(s)": "8-11"}.items():
             self.assertEqual(facts[key], value)
 
+    def test_intervals_of_pmusim_stat_keep_pace_with_its_command(self):
+        done = self.exec("--clock virtual -- env LSAN_OPTIONS=detect_leaks=0 "
+                         "pmusim stat -x, -a -I 60000 -e cycles sleep 0.2")
+        self.assertEqual([round(float(row[0]), 1) for row in csv_rows(done.stderr)], [0.2])
+
     def test_environment(self):
         def variables(options, machine="amd-zen2"):
             lines = self.exec(f"{options} -- env", machine).stdout.splitlines()
