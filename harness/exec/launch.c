@@ -103,10 +103,7 @@ static int set_environment(struct server *server)
 /* From the filter's loading until the listener is sent, no trapped call may be made. */
 static _Noreturn void become_program(struct server *server, int channel)
 {
-	const union {
-		const char *const *given;
-		char *const *wanted;
-	} argv = { server->request->argv };
+	char *const *argv;
 	char go;
 
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || recv(channel, &go, 1, 0) != 1)
@@ -117,7 +114,8 @@ static _Noreturn void become_program(struct server *server, int channel)
 		_exit(STATUS_NOT_STARTED);
 	sigaction(SIGCHLD, &server->program_sigchld, NULL);
 	sigprocmask(SIG_SETMASK, &server->program_mask, NULL);
-	execvp(server->request->argv[0], argv.wanted);
+	memcpy(&argv, &server->request->argv, sizeof(argv)); /* execvp() lacks a const */
+	execvp(argv[0], argv);
 	send_result(channel, -errno);
 	_exit(STATUS_NOT_STARTED);
 }
