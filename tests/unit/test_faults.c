@@ -1,5 +1,6 @@
 /* Fails each allocation, and each backend call, in turn. tests.cmake routes the allocator here. */
 #include "core/machine/load.h"
+#include "harness/scenario/runner.h"
 #include "tests/support/support.h"
 
 #include <stdio.h>
@@ -306,6 +307,56 @@ static void a_run_survives_each_failed_allocation(void **state)
 	fail_each_allocation("-M ratio,constant --duration 1ms", SOURCE_DIR "/tests/unit/tables");
 }
 
+static int play_all(struct arena *arena, struct runner *runner, enum verdict_of_run *verdict)
+{
+	static const char text[] =
+		"name: every kind of object\n"
+		"steps:\n"
+		"- {open: a, event: cycles, attr: {inherit: true}}\n"
+		"- {open: b, attr: {type: raw, config: 1, inherit: true}, group: a}\n"
+		"- {fork: child, cpu: 1}\n"
+		"- {rival: other, events: 'r2,r3'}\n"
+		"- {stat: -a --bpf-counters -e cycles, background: client}\n"
+		"- {run: 100ms}\n"
+		"- {exit: child}\n"
+		"- {collect: client}\n"
+		"- {read: b, expect: {enabled: 200ms..201ms, status: never}}\n";
+	struct diag diag = { 0 };
+	scenarios all = { 0 };
+	struct result result;
+
+	TRY(scenario_parse(arena, "scenario", text, strlen(text), &all, &diag));
+	TRY(runner_run(runner, &all.v[0], false, &result, &diag));
+	*verdict = result.verdict;
+	return 0;
+}
+
+/* Running out of memory is an error, never a failed expectation. */
+static void a_scenario_survives_each_failed_allocation(void **state)
+{
+	const long live = heap.live;
+	int err;
+
+	(void)state;
+	heap.failing = 0;
+	do {
+		struct runner runner = { .default_text = small_machine };
+		enum verdict_of_run verdict = RUN_SKIPPED;
+		struct arena arena = { 0 };
+
+		heap.calls = 0;
+		heap.failing++;
+		err = play_all(&arena, &runner, &verdict);
+		runner_free(&runner);
+		arena_free(&arena);
+		assert_int_equal(heap.live, live);
+		if (err != -ENOMEM && (err || verdict != RUN_PASSED))
+			fail_msg("without allocation %zu: error %d, verdict %d", heap.failing, err,
+				 verdict);
+	} while (heap.calls >= heap.failing);
+	assert_int_equal(err, 0);
+}
+
 static void a_run_survives_each_failed_backend_call(void **state)
 {
 	static const int errors[] = { -EIO, -EINVAL, -EACCES, -EMFILE, -ESRCH, -ENOMEM };
@@ -335,6 +386,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(loading_a_machine_survives_each_failed_allocation),
 		cmocka_unit_test(a_run_survives_each_failed_allocation),
+		cmocka_unit_test(a_scenario_survives_each_failed_allocation),
 		cmocka_unit_test(a_run_survives_each_failed_backend_call),
 	};
 
