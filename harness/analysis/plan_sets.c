@@ -400,9 +400,10 @@ static int settle(struct planner *p, struct want *want, bool no_group)
 		return 0;
 	if (demanded)
 		return add_failure(p, want, &showing);
-	if (aloof && showing.cause.reason != REASON_UNSUPPORTED)
-		TRY(relax(p, want));
-	return split(p, want);
+	if (!aloof || showing.cause.reason == REASON_UNSUPPORTED)
+		return split(p, want);
+	want->settled = false; /* it waits until every pinned set has its counters */
+	return relax(p, want);
 }
 
 int planner_read(struct planner *p, const struct selection *selection)

@@ -259,6 +259,7 @@ static void regrouping_splits_unpins_and_keeps_every_event(void **state)
 		  1 },
 		{ "amd-zen2", "{r1,r2,r4,r5,r6}:D,r7", "{r1,r2,r4,r5,r6},{r7}", -1 },
 		{ "amd-zen2", "{r1,r2,r4,r5}:D,{r6,r7}", "{r1,r2,r4,r5}:D,{r6},{r7}", -1 },
+		{ "amd-zen2", "{r1,r2,r4,r5,r6,r7}:D,r8:D", "r8:D,{r1,r2,r4,r5},{r6,r7}", -1 },
 		{ "amd-zen2", "{r1,amd_df/config=7/}", "{r1},{amd_df/config=7/}", -1 },
 		{ "intel-icelake --set paranoid=2", "topdown-retiring:u",
 		  "{slots:u,topdown-retiring:u}", -1 },
