@@ -255,6 +255,38 @@ enum obstacle trial_add(struct trial *trial, const struct claim *const *claims, 
 	return bank_add(&trial->bank, copies, count);
 }
 
+void mask_survey_add(struct mask_survey *survey, const struct pmu *pmu, const struct claim *claim)
+{
+	const uint64_t all = BIT(pmu->counters) - 1, general = claim->counters & GENERAL_COUNTERS;
+
+	survey->pairs |= claim->pair;
+	survey->irregular |= claim->corrupts_sibling ||
+			     (claim->pair && general != (all >> 1 & UINT64_C(0x55555555)));
+	if (claim->pair || !general || general == all)
+		return;
+	survey->irregular |= general != claim->counters || survey->count == MAX_COUNTERS;
+	for (size_t i = 0; i < survey->count; i++) {
+		const uint64_t shared = survey->masks[i] & general;
+
+		if (survey->masks[i] == general)
+			return;
+		survey->irregular |= shared && shared != general && shared != survey->masks[i];
+	}
+	if (!survey->irregular)
+		survey->masks[survey->count++] = general;
+}
+
+/*
+ * Where any two sets of allowed counters are nested or apart, the greedy search finds a placement
+ * whenever one exists. Keeping the last counters then never rescues a group.
+ */
+bool mask_survey_history_matters(const struct mask_survey *survey, const struct pmu *pmu)
+{
+	const bool keeps_counters = pmu->driver == DRIVER_X86 || pmu->driver == DRIVER_UNCORE;
+
+	return keeps_counters && (survey->irregular || (survey->pairs && survey->count));
+}
+
 static bool augment(const struct claim *const *claims, size_t i, int *holders, uint64_t *visited)
 {
 	while (claims[i]->counters & ~*visited) {

@@ -47,6 +47,16 @@ struct trial {
 void trial_init(struct trial *trial, const struct pmu *pmu, bool validating);
 enum obstacle trial_add(struct trial *trial, const struct claim *const *claims, size_t count);
 
+/* Gathers claims, to tell whether the counters that they last had can ever decide what fits. */
+struct mask_survey {
+	uint64_t masks[MAX_COUNTERS];
+	size_t count;
+	bool pairs, irregular;
+};
+
+void mask_survey_add(struct mask_survey *survey, const struct pmu *pmu, const struct claim *claim);
+bool mask_survey_history_matters(const struct mask_survey *survey, const struct pmu *pmu);
+
 /* Whether each claim could have a counter of its own, by any assignment at all. */
 bool matching_exists(const struct claim *const *claims, size_t count);
 

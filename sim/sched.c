@@ -259,8 +259,12 @@ static void send_to_back(struct queue *queue, struct sim_event *leader)
 	list_append(&queue->flexible, &leader->in_queue);
 }
 
-bool lane_rotate(struct sim *sim, struct lane *lane, uint64_t now_ns)
+/* With `forget`, an event that loses its turn also loses its claim to the same counter next time.
+ */
+bool lane_rotate(struct sim *sim, struct lane *lane, uint64_t now_ns, bool forget)
 {
+	const size_t count = forget ? lane->bank.count : 0;
+	struct claim *before[MAX_COUNTERS];
 	struct queue *task = lane_task_queue(sim, lane);
 	struct sim_event *of_cpu = next_to_rotate(&lane->own, lane->cpu),
 			 *of_task = next_to_rotate(task, lane->cpu);
@@ -270,6 +274,8 @@ bool lane_rotate(struct sim *sim, struct lane *lane, uint64_t now_ns)
 		task->must_rotate = false;
 	if (!of_cpu && !of_task)
 		return false;
+	for (size_t i = 0; i < count; i++)
+		before[i] = lane->bank.on[i];
 	clear(sim, task, false, now_ns);
 	if (of_cpu) {
 		clear(sim, &lane->own, false, now_ns);
@@ -279,5 +285,7 @@ bool lane_rotate(struct sim *sim, struct lane *lane, uint64_t now_ns)
 	send_to_back(task, of_task);
 	place_flexible(sim, lane, task, now_ns);
 	restart(lane);
+	for (size_t i = 0; i < count; i++)
+		before[i]->last_counter = before[i]->counter;
 	return true;
 }

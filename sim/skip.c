@@ -180,6 +180,39 @@ static uint64_t observe(struct search *s, uint64_t now_ns)
 	return now_ns;
 }
 
+static void survey_queue(struct mask_survey *survey, const struct pmu *pmu,
+			 const struct queue *queue)
+{
+	for (int pinned = 0; queue && pinned < 2; pinned++) {
+		FOR_EACH_GROUP(leader, pinned ? &queue->pinned : &queue->flexible) {
+			mask_survey_add(survey, pmu, &leader->claim);
+			FOR_EACH_MEMBER(member, leader)
+				mask_survey_add(survey, pmu, &member->claim);
+		}
+	}
+}
+
+/*
+ * The counters that waiting events last had form a shift register with feedback, whose period can
+ * be astronomical. So they are forgotten wherever they cannot change who runs, in stepping too.
+ */
+static bool may_forget_counters(const struct sim *sim, struct lane *first)
+{
+	struct mask_survey survey = { 0 };
+	bool rotating = false;
+
+	FOR_EACH_SIBLING(lane, first)
+		rotating |= lane->own.must_rotate ||
+			    (lane_task_queue(sim, lane) && lane_task_queue(sim, lane)->must_rotate);
+	if (!rotating)
+		return false;
+	FOR_EACH_SIBLING(lane, first) {
+		survey_queue(&survey, lane->pmu, &lane->own);
+		survey_queue(&survey, lane->pmu, lane_task_queue(sim, lane));
+	}
+	return !mask_survey_history_matters(&survey, first->pmu);
+}
+
 /* The kernel's timers stay on multiples of the interval, so every CPU rotates at the same moments.
  */
 void lane_sync(struct sim *sim, struct lane *lane)
@@ -191,6 +224,7 @@ void lane_sync(struct sim *sim, struct lane *lane)
 		return;
 	while (lane->sibling->cpu > lane->cpu)
 		lane = lane->sibling;
+	const bool forget = may_forget_counters(sim, lane);
 	struct search search = { .sim = sim, .lane = lane->sibling };
 
 	if (!sim->stepping && (sim->now_ns - tick) / interval >= FEW_TICKS)
@@ -198,7 +232,7 @@ void lane_sync(struct sim *sim, struct lane *lane)
 	for (bool rotated = true; rotated && tick <= sim->now_ns; tick += interval) {
 		rotated = false;
 		FOR_EACH_SIBLING(each, search.lane)
-			rotated |= lane_rotate(sim, each, tick);
+			rotated |= lane_rotate(sim, each, tick, forget);
 		if (rotated && sim->search)
 			tick = observe(&search, tick);
 	}

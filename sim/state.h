@@ -241,7 +241,7 @@ void group_switch_off(struct sim *sim, struct sim_event *leader, uint64_t now_ns
 void lane_replace(struct sim *sim, struct lane *lane, bool cpu_wide, bool pinned);
 void lane_task_out(struct sim *sim, struct lane *lane);
 void event_replace_context(struct sim *sim, struct sim_event *event);
-bool lane_rotate(struct sim *sim, struct lane *lane, uint64_t now_ns);
+bool lane_rotate(struct sim *sim, struct lane *lane, uint64_t now_ns, bool forget);
 
 /* skip.c */
 void lane_sync(struct sim *sim, struct lane *lane);

@@ -1,7 +1,10 @@
 /* Walks the steps. One that acts on something which failed to be made is left out. */
 #include "harness/scenario/steps.h"
 
+#include "core/base/number.h"
+
 #include <string.h>
+#include <time.h>
 
 static int choose_event(const struct event_list *list, const struct step *step,
 			struct perf_event_attr *attr, struct diag *diag)
@@ -128,6 +131,14 @@ static int step_close(struct play *play, const struct step *step)
 	return 0;
 }
 
+static uint64_t time_on_cpu(void)
+{
+	struct timespec time = { 0 };
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+}
+
 static int step_wait(struct play *play, const struct step *step)
 {
 	const struct backend_ops *ops = play->backend->ops;
@@ -135,7 +146,12 @@ static int step_wait(struct play *play, const struct step *step)
 				   .busy = step->kind == STEP_RUN };
 	struct task_end unused;
 
-	return ops->wait(play->backend, &wait, &unused);
+	const uint64_t before = play->sim ? 0 : time_on_cpu();
+
+	TRY(ops->wait(play->backend, &wait, &unused));
+	if (!play->sim && wait.busy)
+		play->preempted_ns += step->ns - MIN(step->ns, time_on_cpu() - before);
+	return 0;
 }
 
 static int check_cpu(const struct play *play, const struct step *step, struct diag *diag)

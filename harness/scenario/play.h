@@ -50,6 +50,7 @@ struct play {
 	struct played *steps;
 	VEC(struct failure) failures;
 	VEC(struct finding) findings;
+	uint64_t preempted_ns; /* how long others had the real CPU during its run steps */
 	size_t checks; /* how many expectations could be checked */
 	const char *skip; /* why the real machine cannot go on with it */
 };

@@ -55,7 +55,7 @@ static uint64_t interval_of(const struct play *play)
 
 uint64_t record_time_slack(const struct play *play, const struct reading *reading)
 {
-	return reading->enabled_ns / 25 + 3 * interval_of(play);
+	return reading->enabled_ns / 25 + 3 * interval_of(play) + play->preempted_ns;
 }
 
 /* A run may end anywhere in a rotation, so a group can be a few turns ahead or behind. */

@@ -4,7 +4,7 @@
 
 #include "harness/scenario/play.h"
 
-/* How far a replay may be from what was seen: real timers are never quite on time. */
+/* How far a replay may be from what was seen: timers are late, and tasks preempted. */
 uint64_t record_time_slack(const struct play *play, const struct reading *reading);
 double record_share_slack(const struct play *play, const struct reading *reading);
 
