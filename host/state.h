@@ -12,7 +12,9 @@ struct ring {
 
 struct child {
 	int pid; /* 0 once the slot is free */
-	int gate; /* our end of the socket that holds it before exec, or -1 */
+	bool held; /* it waits just before its exec, and these pipes are open: */
+	int gate[2]; /* a byte lets it go on; we keep both ends, so its death raises no SIGPIPE */
+	int answer; /* closes at a successful exec, or brings the errno of a failed one */
 	bool stand_in; /* a timer ends it, and that is success */
 };
 

@@ -3,12 +3,12 @@
 #include "host/state.h"
 #include "host/sysfs.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -62,6 +62,18 @@ static uint64_t nanoseconds(struct timeval time)
 	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_usec * NS_PER_US;
 }
 
+static void close_pipes(struct child *child)
+{
+	if (child->held) {
+		const int ends[] = { child->gate[0], child->gate[1], child->answer };
+
+		for (size_t i = 0; i < COUNT_OF(ends); i++)
+			if (ends[i] >= 0)
+				close(ends[i]);
+	}
+	child->held = false;
+}
+
 static bool reap(struct child *child, int options, struct task_end *end)
 {
 	struct rusage usage = { 0 };
@@ -74,8 +86,7 @@ static bool reap(struct child *child, int options, struct task_end *end)
 				  nanoseconds(usage.ru_utime), nanoseconds(usage.ru_stime) };
 	if (child->stand_in && end->status == 128 + SIGALRM)
 		end->status = 0;
-	if (child->gate >= 0)
-		close(child->gate);
+	close_pipes(child);
 	child->pid = 0;
 	return true;
 }
@@ -173,7 +184,7 @@ int host_move(struct backend *self, int pid, int cpu)
 }
 
 /* The stand-in has to exec too, since that is what starts its counters. */
-static _Noreturn void be_child(const struct command *command, int gate)
+static _Noreturn void be_child(const struct command *command, int gate, int answer)
 {
 	static const char *const spinner[] = { "/bin/sh", "-c", "while :; do :; done", NULL };
 	const union {
@@ -193,35 +204,46 @@ static _Noreturn void be_child(const struct command *command, int gate)
 		execvp(argv.given[0], argv.for_exec);
 		const int err = errno;
 
-		send(gate, &err, sizeof(err), MSG_NOSIGNAL);
+		if (write(answer, &err, sizeof(err)) < 0)
+			_exit(126);
 	}
 	_exit(127);
+}
+
+static int start_child(const struct command *command, struct child *child)
+{
+	int answer[2] = { -1, -1 };
+
+	*child = (struct child){ .held = true, .gate = { -1, -1 }, .stand_in = !command->argv };
+	child->pid = pipe2(child->gate, O_CLOEXEC) || pipe2(answer, O_CLOEXEC) ? -1 : fork();
+	const int failure = errno;
+
+	if (child->pid == 0) {
+		close(child->gate[1]);
+		be_child(command, child->gate[0], answer[1]);
+	}
+	if (answer[1] >= 0)
+		close(answer[1]);
+	child->answer = answer[0];
+	if (child->pid > 0)
+		return child->pid;
+	close_pipes(child);
+	child->pid = 0;
+	return -failure;
 }
 
 int host_spawn(struct backend *self, const struct command *command, struct diag *diag)
 {
 	struct host *host = (struct host *)self;
 	struct task_end unused;
-	int gate[2];
 
 	if (!find_child(host, 0))
 		PUSH(&host->arena, host->children, (struct child){ 0 });
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
-		return FAIL_AS(-EIO, diag, NOWHERE, "cannot start a task: %s", strerror(errno));
-	const int pid = fork(), failure = errno;
-
-	if (pid == 0) {
-		close(gate[0]);
-		be_child(command, gate[1]);
-	}
-	close(gate[1]);
 	struct child *slot = find_child(host, 0);
+	const int pid = slot ? start_child(command, slot) : -ENOMEM;
 
-	if (pid < 0 || !slot) {
-		close(gate[0]);
-		return FAIL_AS(-EIO, diag, NOWHERE, "cannot start a task: %s", strerror(failure));
-	}
-	*slot = (struct child){ pid, gate[0], !command->argv };
+	if (pid < 0)
+		return FAIL_AS(-EIO, diag, NOWHERE, "cannot start a task: %s", strerror(-pid));
 	const int err = command->cpu < 0 ? 0 : host_move(self, pid, command->cpu);
 
 	if (!err)
@@ -231,19 +253,17 @@ int host_spawn(struct backend *self, const struct command *command, struct diag 
 		       strerror(-err));
 }
 
-/* The gate closes at a successful exec; a failed one sends its errno back first. */
 int host_release(struct backend *self, int pid)
 {
 	struct child *child = pid ? find_child((struct host *)self, pid) : NULL;
 	int failure = 0;
 
-	if (!child || child->gate < 0)
+	if (!child || !child->held)
 		return -ESRCH;
-	if (send(child->gate, "", 1, MSG_NOSIGNAL) < 0 ||
-	    TEMP_FAILURE_RETRY(read(child->gate, &failure, sizeof(failure))) < 0)
+	if (write(child->gate[1], "", 1) < 0 ||
+	    TEMP_FAILURE_RETRY(read(child->answer, &failure, sizeof(failure))) < 0)
 		failure = errno;
-	close(child->gate);
-	child->gate = -1;
+	close_pipes(child);
 	return -failure;
 }
 
@@ -261,7 +281,7 @@ void host_terminate(struct backend *self, int pid, struct task_end *end)
 	if (!child || (host->interrupt && *host->interrupt &&
 		       ends_within(host, pid, INTERRUPT_GRACE_NS, end)))
 		return;
-	if (child->gate < 0 && kill(pid, SIGTERM) == 0 &&
+	if (!child->held && kill(pid, SIGTERM) == 0 &&
 	    ends_within(host, pid, TERMINATE_GRACE_NS, end))
 		return;
 	kill(pid, SIGKILL);

@@ -1,27 +1,33 @@
 /* Enables, disables and reads the groups of an open session. */
 #include "core/stat/session.h"
 
-static int read_group(struct session *s, size_t leader, size_t t)
+int session_store(const struct session *s, size_t leader, size_t target, const uint64_t *words,
+		  int bytes)
 {
 	const struct outcome *head = &s->outcomes[leader];
-	const uint64_t format = FORMAT_TIMES | (head->members > 1 ? PERF_FORMAT_GROUP : 0);
-	const int bytes = s->backend->ops->read(s->backend, session_site(s, leader, t)->handle,
-						s->buffer, MAX_READ_BYTES);
 	struct readout readout;
 
 	if (bytes <= 0) /* none at all is a pinned group in its error state */
 		return bytes;
-	TRY(readout_decode(format, s->buffer, (size_t)bytes, &readout));
+	TRY(readout_decode(session_read_format(s, leader), words, (size_t)bytes, &readout));
 	if (readout.count != head->members) /* perf discards a group that lacks a member */
 		return 0;
 	for (size_t e = leader; e < head->group_end; e++) {
 		if (s->outcomes[e].leader != leader)
 			continue;
-		session_site(s, e, t)->reading =
+		session_site(s, e, target)->reading =
 			(struct reading){ *readout.values, readout.enabled_ns, readout.running_ns };
 		readout.values += readout.stride;
 	}
 	return 0;
+}
+
+static int read_group(struct session *s, size_t leader, size_t t)
+{
+	const int handle = session_site(s, leader, t)->handle;
+
+	return session_store(s, leader, t, s->buffer,
+			     s->backend->ops->read(s->backend, handle, s->buffer, MAX_READ_BYTES));
 }
 
 static bool leads(const struct session *s, size_t e, size_t t)

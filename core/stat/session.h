@@ -59,6 +59,11 @@ static inline struct site *session_site(const struct session *session, size_t ev
 	return &session->sites[event * session->targets.n + target];
 }
 
+static inline uint64_t session_read_format(const struct session *session, size_t leader)
+{
+	return FORMAT_TIMES | (session->outcomes[leader].members > 1 ? PERF_FORMAT_GROUP : 0);
+}
+
 /*
  * -ECANCELED is where perf gives up: a refused leader, no descriptors, no room in bperf. The
  * session must be closed whatever is returned.
@@ -66,6 +71,10 @@ static inline struct site *session_site(const struct session *session, size_t ev
 int session_open(struct session *session, struct diag *diag);
 int session_control(struct session *session, enum control op);
 int session_read(struct session *session);
+
+/* Spreads the result of one read of a group over its sites. */
+int session_store(const struct session *session, size_t leader, size_t target,
+		  const uint64_t *words, int bytes);
 void session_close(struct session *session);
 
 #endif

@@ -108,8 +108,7 @@ static int open_site(struct session *s, size_t e, size_t t)
 
 	call.attr.sample_period = 0;
 	call.attr.freq = 0;
-	call.attr.read_format =
-		FORMAT_TIMES | (s->outcomes[leader].members > 1 ? PERF_FORMAT_GROUP : 0);
+	call.attr.read_format = session_read_format(s, leader);
 	if (event->shared)
 		return s->backend->ops->open_shared(s->backend, &call);
 	call.attr.inherit = s->inherit;
