@@ -1,0 +1,37 @@
+# Shared by the scripts here. Sourced, never run.
+root=$(cd "$(dirname "$0")/.." && pwd)
+build_packages='gcc libc6-dev cmake ninja-build pkg-config libyaml-dev libjson-c-dev libpfm4-dev libseccomp-dev'
+test_packages='libcmocka-dev python3 time'
+
+# need PACKAGE...: installs those that Debian or Ubuntu does not have yet.
+need() {
+	if ! command -v dpkg-query >/dev/null; then
+		echo "not Debian or Ubuntu; assuming the equivalents of: $*" >&2
+		return
+	fi
+	missing=
+	for package; do
+		dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+			missing="$missing $package"
+	done
+	[ -n "$missing" ] || return 0
+	echo "installing$missing" >&2
+	sudo=
+	[ "$(id -u)" = 0 ] || sudo=sudo
+	$sudo apt-get -qq update >&2
+	# shellcheck disable=SC2086
+	$sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends $missing >&2
+}
+
+# build DIR [CMAKE-OPTION...]: configures and builds, and shows the log only if that fails.
+build() {
+	dir=$1
+	shift
+	mkdir -p "$dir"
+	generator=-GNinja
+	[ ! -f "$dir/CMakeCache.txt" ] || generator=
+	if ! { cmake -S "$root" -B "$dir" $generator "$@" && cmake --build "$dir" -j "$(nproc)"; } >"$dir/build.log" 2>&1; then
+		cat "$dir/build.log" >&2
+		exit 1
+	fi
+}
