@@ -17,7 +17,7 @@ static int answer(struct expr_scope *scope, enum query query, const char *name, 
 {
 	(void)scope;
 	*value = strcmp(name, "yes") == 0;
-	return query == QUERY_LITERAL && !*value && strcmp(name, "no") != 0 ? -ENOENT : 0;
+	return query == QUERY_LITERAL && *value == 0 && strcmp(name, "no") != 0 ? -ENOENT : 0;
 }
 
 static int compile(struct program *program, const char *text, size_t *result, struct diag *diag)
