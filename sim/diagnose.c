@@ -52,7 +52,8 @@ static void describe_counters(struct miss *miss, const struct bank *bank, const 
 	miss->wanted = wanted;
 	miss->pair = claim->pair;
 	miss->reason = wanted & GENERAL_COUNTERS && full ? REASON_TOO_MANY : REASON_CONSTRAINT;
-	miss->placement_exists = miss->obstacle == OBSTACLE_COUNTERS && !pairs &&
+	miss->placement_exists = miss->reason == REASON_CONSTRAINT &&
+				 miss->obstacle == OBSTACLE_COUNTERS && !pairs &&
 				 matching_exists(all, bank->count + 1);
 }
 

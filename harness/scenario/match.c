@@ -146,7 +146,8 @@ int host_mismatch(struct arena *arena, struct runner *runner, const struct scena
 			on_off(m.host->nmi_watchdog));
 	}
 	FOR_EACH_CHILD(setting, scenario->settings)
-		match_setting(&m, set->machine, setting);
+		if (setting->kind != NODE_NULL)
+			match_setting(&m, set->machine, setting);
 	if (!*skip && (scenario->workload || scenario->rivals || set->machine->workload ||
 		       set->machine->rivals))
 		*skip = "its workload or rivals need the simulator";

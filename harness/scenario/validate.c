@@ -9,6 +9,9 @@
 /* The simulator is tried from this many points within a turn, and the kernel this many times. */
 enum { PHASES = 8, REPLAYS = 3 };
 
+/* Under an emulator or a hypervisor, reprogramming the counters takes up to this much of a turn. */
+#define SLOW_ROTATION 0.1
+
 struct validator {
 	struct arena *arena;
 	struct runner *runner;
@@ -28,16 +31,19 @@ static const char *outcome_text(struct arena *arena, const struct step *step,
 						  : 0);
 }
 
+/* `overhead` is the part of its turns that a real event may lose to the rotation itself. */
 static bool readings_agree(const struct play *real, const struct reading *a,
-			   const struct reading *b)
+			   const struct reading *b, double overhead)
 {
 	const uint64_t apart =
 		MAX(a->enabled_ns, b->enabled_ns) - MIN(a->enabled_ns, b->enabled_ns);
 	const double x = a->enabled_ns ? (double)a->running_ns / (double)a->enabled_ns : 0;
 	const double y = b->enabled_ns ? (double)b->running_ns / (double)b->enabled_ns : 0;
 
+	const double lost = y < 1 && x < y ? overhead * y : 0;
+
 	return apart <= record_time_slack(real, a) &&
-	       100 * fabs(x - y) <= record_share_slack(real, a);
+	       100 * (fabs(x - y) - lost) <= record_share_slack(real, a);
 }
 
 static const char *first_difference(struct arena *arena, const struct play *real,
@@ -48,7 +54,8 @@ static const char *first_difference(struct arena *arena, const struct play *real
 		const struct played *a = &real->steps[i], *b = &simulated->steps[i];
 
 		if (a->done && (!b->done || a->err != b->err || a->eof != b->eof ||
-				!readings_agree(real, &a->reading, &b->reading)))
+				!readings_agree(real, &a->reading, &b->reading,
+						simulated->pace ? SLOW_ROTATION : 0)))
 			return arena_printf(
 				arena, "%s %s: the kernel gave %s; the simulator gave %s",
 				step_words[step->kind], step->subject->text,
@@ -174,6 +181,8 @@ int validate_scenario(struct arena *arena, struct runner *runner, const struct s
 			return 0;
 	}
 	TRY(shrink(&v, &small, budget, &real, &difference));
+	if (!small.settings)
+		small.settings = runner->settings;
 	record_write(&text, &real, machine);
 	out->agreement = DIFFERED;
 	out->detail = difference;
