@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times programs under each mode of `pmusim exec`, as ratios to their native time.
 
-usage: exec_bench.py [--rounds N] BUILD-FOLDER
+usage: exec_bench.py [--rounds N] [--only TEXT] BUILD-FOLDER
 
 The modes take turns within each round, and the best time of each counts. pmusim's start is included.
 """
@@ -54,9 +54,12 @@ def seconds(words):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--only", default="", help="time only the modes with this in their names")
     parser.add_argument("build", type=Path)
     args = parser.parse_args()
-    prefixes, best = modes(args.build.resolve()), {}
+    prefixes = {mode: prefix for mode, prefix in modes(args.build.resolve()).items()
+                if mode == "native" or args.only in mode}
+    best = {}
     with tempfile.TemporaryDirectory() as folder:
         commands = programs(Path(folder))
         for _ in range(max(args.rounds, 1)):
