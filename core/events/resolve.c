@@ -138,7 +138,7 @@ static int add_generic(struct resolver *r, struct choice choice)
 	else
 		choice.pmu = machine_core_pmu(r->machine, -1);
 	if (!hybrid || choice.type == PERF_TYPE_SOFTWARE || choice.type == PERF_TYPE_RAW)
-		return add_event(r, choice, false);
+		return add_event(r, choice, hybrid && choice.type == PERF_TYPE_RAW);
 	for (size_t i = 0; i < r->machine->pmus.n; i++) {
 		choice.pmu = &r->machine->pmus.v[i];
 		if (pmu_is_core(choice.pmu))

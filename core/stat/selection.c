@@ -209,7 +209,12 @@ int selection_build(struct selection *s, struct arena *arena, struct catalog *ca
 	if (s->metrics.n)
 		TRY(metric_add_events(&s->list, s->metrics.v, s->metrics.n, &s->metric_options,
 				      diag));
+	const size_t first_detailed = s->list.events.n;
+
 	for (size_t i = 0; i < MIN((size_t)request->detail, COUNT_OF(detailed_events)); i++)
 		TRY(event_list_add(&s->list, detailed_events[i], NOWHERE, diag));
+	/* perf 6.12 does not say which kind of core these rows are for. */
+	for (size_t e = first_detailed; e < s->list.events.n; e++)
+		s->list.events.v[e].name = s->list.items.v[s->list.events.v[e].item].text;
 	return selection_finish(s, request, diag);
 }

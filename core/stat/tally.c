@@ -167,6 +167,9 @@ void tally_update(struct tally *tally, const struct session *session, const stru
 
 		if (event->tool && tally->units.n)
 			*tally_cell(tally, e, 0) = tool_cell(event->tool, times);
+		if (session->outcomes[e].err && event->first_box != e)
+			continue; /* the first box speaks for the row: some events exist on it alone
+				   */
 		for (size_t t = 0; t < session->targets.n; t++)
 			if (session_site(session, e, t)->wanted && !repeats_package(session, e, t))
 				add_site(tally, session, e, t, scale);
