@@ -344,7 +344,7 @@ static int init_on(const struct machine *machine, const struct pmu *pmu, struct 
 			      "its PMU counts for a part of the machine, never for a task: it "
 			      "needs -a or -C");
 	if (filters)
-		return refuse(miss, -EINVAL, REASON_UNSUPPORTED,
+		return refuse(miss, -EINVAL, REASON_INVALID,
 			      "its PMU cannot tell privilege levels apart, so it takes no u, k, h, "
 			      "G, H or I modifier");
 	if (attr->sample_period)

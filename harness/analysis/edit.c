@@ -124,18 +124,7 @@ static const char *merge_letters(struct arena *arena, const char *letters, const
 	return text_get(&out);
 }
 
-static const char *spell(const struct editor *e, const struct item *item, bool loose)
-{
-	const char *letters =
-		merge_letters(e->arena, item->modifiers, loose ? item->set_modifiers : "",
-			      has(e, EDIT_UNPIN) ? "WwDdeE" : "Ww");
-
-	return strcmp(letters, item->modifiers) == 0 ? item->text
-						     : item_spell(e->arena, item, letters);
-}
-
-/* A topdown metric event can never stand alone, so splitting leaves those under a `slots` of their
- * own. */
+/* Of an item that is on both kinds of core, a topdown metric event for choice. */
 static const struct event *event_of(const struct event_list *list, size_t item)
 {
 	const struct event *found = NULL;
@@ -147,11 +136,35 @@ static const struct event *event_of(const struct event_list *list, size_t item)
 	return found;
 }
 
+static bool loses_levels(const struct editor *e, size_t item)
+{
+	return has(e, EDIT_LEVELS) &&
+	       event_lacks_levels(event_of(&e->original->selection.list, item));
+}
+
+static bool leaves_group(const struct editor *e, size_t item)
+{
+	return (has(e, EDIT_REGROUP) && e->unsupported[item]) || loses_levels(e, item);
+}
+
+static const char *spell(const struct editor *e, size_t index, bool loose)
+{
+	const struct item *item = &e->original->selection.list.items.v[index];
+	const char *drop = arena_printf(e->arena, "Ww%s%s", has(e, EDIT_UNPIN) ? "DdeE" : "",
+					loses_levels(e, index) ? "uUkKhHGgIi" : "");
+	const char *letters =
+		merge_letters(e->arena, item->modifiers, loose ? item->set_modifiers : "", drop);
+
+	return strcmp(letters, item->modifiers) == 0 ? item->text
+						     : item_spell(e->arena, item, letters);
+}
+
+/* A topdown metric event can never stand alone, so splitting gives each a `slots` of its own. */
 static void add_loose(const struct editor *e, struct text *out, size_t i)
 {
 	const struct event_list *list = &e->original->selection.list;
 	const struct event *event = event_of(list, i);
-	const char *text = spell(e, &list->items.v[i], true);
+	const char *text = spell(e, i, true);
 
 	if (event && event_is_topdown_metric(event) && !e->unsupported[i])
 		text_add(out, "{%s/slots/,%s},", event->pmu->name, text);
@@ -169,14 +182,12 @@ static const char *write_items(const struct editor *e, size_t count)
 	struct text out = { .arena = e->arena };
 
 	for (size_t first = 0, end; first < count; first = end) {
-		const bool keep = items[first].braced && !has(e, EDIT_SPLIT),
-			   evict = has(e, EDIT_REGROUP);
+		const bool keep = items[first].braced && !has(e, EDIT_SPLIT);
 		size_t inside = 0;
 
 		for (end = first; end < count && items[end].set == items[first].set; end++)
-			if (keep && !(evict && e->unsupported[end]))
-				text_add(&out, "%s%s", inside++ ? "," : "{",
-					 spell(e, &items[end], false));
+			if (keep && !leaves_group(e, end))
+				text_add(&out, "%s%s", inside++ ? "," : "{", spell(e, end, false));
 		if (inside) {
 			const char *letters = merge_letters(e->arena, items[first].set_modifiers,
 							    has(e, EDIT_WEAK) ? "W" : "",
@@ -187,8 +198,8 @@ static const char *write_items(const struct editor *e, size_t count)
 		for (size_t i = first; i < end; i++) {
 			if (has(e, EDIT_SPLIT))
 				add_loose(e, &out, i);
-			else if (!keep || (evict && e->unsupported[i]))
-				text_add(&out, "%s,", spell(e, &items[i], true));
+			else if (!keep || leaves_group(e, i))
+				text_add(&out, "%s,", spell(e, i, true));
 		}
 	}
 	return arena_strndup(e->arena, text_get(&out), out.length - (out.length > 0));
@@ -230,7 +241,9 @@ static uint64_t longer_duration(const struct editor *e)
 static bool is_dropped(const struct editor *e, const struct given_option *option)
 {
 	if (is_one_of(option, WORDS("event", "pfm-events")))
-		return e->edits & (GROUPING_EDITS | BIT(EDIT_UNPIN));
+		return e->edits & LIST_EDITS;
+	if (is_one_of(option, WORDS("all-user", "all-kernel")))
+		return has(e, EDIT_LEVELS);
 	if (is_one_of(option, WORDS("duration", "timeout", "interval-count", "delay")))
 		return has(e, EDIT_LONGER);
 	if (is_one_of(option, WORDS("pid", "tid", "cpu", "all-cpus", "per-thread")))
@@ -252,7 +265,7 @@ int edit_arguments(const struct editor *e, strings *out, struct diag *diag)
 	if (has(e, EDIT_ALL_CPUS) || (has(e, EDIT_LONGER) && e->original->selection.cpu_wide &&
 				      !request->all_cpus && !request->cpu_list))
 		PUSH(arena, *out, "-a");
-	if (e->edits & (GROUPING_EDITS | BIT(EDIT_UNPIN)))
+	if (e->edits & LIST_EDITS)
 		TRY(add_events(e, out, diag));
 	for (size_t i = 0; i < request->options.given.n; i++)
 		if (!is_dropped(e, &request->options.given.v[i]))
@@ -275,6 +288,7 @@ const char *edit_describe(const struct editor *e)
 		e->original->selection.written_items ? "regroup the events"
 						     : "do not group the metrics' events",
 		"split the groups, so that the events take turns",
+		"drop the u and k modifiers where the PMU takes none",
 		"measure a task that is busy for longer",
 		arena_printf(e->arena, "run the task on CPU %d", e->task_cpu),
 		"drop the pinned and exclusive modifiers",

@@ -9,6 +9,7 @@ enum edit {
 	EDIT_WEAK,
 	EDIT_REGROUP,
 	EDIT_SPLIT,
+	EDIT_LEVELS,
 	EDIT_LONGER,
 	EDIT_TASK_CPU,
 	EDIT_UNPIN,
@@ -19,6 +20,15 @@ enum edit {
 	NR_EDITS,
 };
 #define GROUPING_EDITS (BIT(EDIT_WEAK) | BIT(EDIT_REGROUP) | BIT(EDIT_SPLIT))
+
+#define LIST_EDITS (GROUPING_EDITS | BIT(EDIT_LEVELS) | BIT(EDIT_UNPIN))
+
+/* Whether its PMU refuses the u and k modifiers. */
+static inline bool event_lacks_levels(const struct event *event)
+{
+	return event && event->pmu && !pmu_is_core(event->pmu) &&
+	       event->pmu->driver != DRIVER_SOFTWARE;
+}
 
 struct editor {
 	struct arena *arena;

@@ -51,6 +51,10 @@ static void consider_event(struct search *s, size_t e)
 		s->relevant |= GROUPING_EDITS;
 	if (event->attr.pinned || event->attr.exclusive)
 		s->relevant |= BIT(EDIT_UNPIN);
+	if (event_lacks_levels(event) && !event->user_only &&
+	    (event->attr.exclude_user || event->attr.exclude_kernel || event->attr.exclude_guest ||
+	     event->attr.exclude_host || event->attr.exclude_idle))
+		s->relevant |= BIT(EDIT_LEVELS);
 	if (!event->pmu)
 		return;
 	if (pmu_needs_cpu(event->pmu) ||

@@ -109,6 +109,11 @@ struct cause simulated_stat_cause(const struct simulated_stat *stat, size_t even
 	double enabled = 0, running = 0;
 	size_t worst = SIZE_MAX;
 
+	if (session->list->events.v[event].user_only &&
+	    stat->refusals[event].reason == REASON_INVALID)
+		return (struct cause){ FATE_REFUSED, REASON_PERMISSION, 0,
+				       "this user may count only user mode, and its PMU cannot "
+				       "tell user from kernel." };
 	if (session->outcomes[event].err)
 		return stat->refusals[event];
 	if (cause.fate || session->list->events.v[event].tool)

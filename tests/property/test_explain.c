@@ -155,7 +155,7 @@ static const char *random_command(struct arena *arena, const char *machine, cons
 				  uint64_t *random)
 {
 	static const char *const modifiers[] = { "", "", "", ":W", ":W", ":D", ":e", ":u" };
-	static const char *const targets[] = { "--duration 200ms", "--duration 200ms",
+	static const char *const endings[] = { "--duration 200ms", "--duration 200ms",
 					       "-a --duration 200ms", "sleep 1",
 					       "-C 1 --duration 3ms" };
 	static const char *const others[] = { "",
@@ -185,7 +185,7 @@ static const char *random_command(struct arena *arena, const char *machine, cons
 				 modifiers[random_below(random, COUNT_OF(modifiers))]);
 		text_add(&line, "%s", groups > 1 ? "," : " ");
 	}
-	text_add(&line, "%s", targets[random_below(random, COUNT_OF(targets))]);
+	text_add(&line, "%s", endings[random_below(random, COUNT_OF(endings))]);
 	return text_get(&line);
 }
 
