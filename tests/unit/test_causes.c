@@ -89,7 +89,7 @@ static void refusals(void **state)
 		"no such generic event" },
 	      { "amd-zen2", "-e cycles:p" TASK, 0, "refused", "unsupported", "precise" },
 	      { "amd-zen2", "-e cs,power/energy-pkg/" TASK, 1, "refused", "needs-cpu", "-a or -C" },
-	      { "amd-zen2", "-a -e power/energy-pkg/u", 0, "refused", "unsupported",
+	      { "amd-zen2", "-a -e power/energy-pkg/u", 0, "refused", "invalid",
 		"privilege levels" },
 	      { "amd-zen2", "-a -e power/event=9/", 0, "refused", "unsupported",
 		"no such counter" },
