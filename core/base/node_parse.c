@@ -19,6 +19,7 @@ struct loader {
 	struct arena *arena;
 	struct diag *diag;
 	const char *name, *bytes;
+	size_t length;
 	yaml_parser_t parser;
 	yaml_event_t event;
 	size_t nodes; /* with aliases expanded */
@@ -47,7 +48,15 @@ static int advance(struct loader *l)
 	const struct place place = place_at(l, l->parser.problem_mark);
 
 	if (!l->parser.context)
-		return FAIL(l->diag, place, "%s", l->parser.problem);
+		return FAIL(l->diag, place, "%s%s", l->parser.problem,
+			    memmem(l->bytes, l->length, "\xc2\xa0", 2)
+				    ? "; the file has no-break spaces, which "
+				      "YAML does not take for spaces"
+				    : "");
+	if (l->length && l->bytes[0] == '`')
+		return FAIL(l->diag, place,
+			    "the file starts with a Markdown code fence; remove the lines of "
+			    "backticks");
 	return FAIL(l->diag, place, "%s (%s at line %zu)%s", l->parser.problem, l->parser.context,
 		    l->parser.context_mark.line + 1,
 		    strstr(l->parser.problem, "cannot start any token")
@@ -209,7 +218,9 @@ static int read_stream(struct loader *l, struct node **documents)
 int node_parse(struct arena *arena, const char *name, const char *bytes, size_t length,
 	       struct node **documents, struct diag *diag)
 {
-	struct loader l = { .arena = arena, .diag = diag, .name = name, .bytes = bytes };
+	struct loader l = {
+		.arena = arena, .diag = diag, .name = name, .bytes = bytes, .length = length
+	};
 
 	if (!yaml_parser_initialize(&l.parser))
 		return -ENOMEM;

@@ -162,7 +162,8 @@ static int load_tree(struct arena *arena, const struct machine_source *source, i
 
 	if (!own || own->next)
 		return FAIL(diag, own ? own->next->place : documents->place,
-			    "a machine file holds exactly one document");
+			    own ? "a machine file holds exactly one document"
+				: "the machine file is empty");
 	TRY(node_expect(own, NODE_MAP, diag));
 	TRY(node_check_version(own, diag));
 	TRY(node_keys(own, machine_keys, diag));
@@ -205,11 +206,10 @@ static int setting_path(struct arena *arena, const struct node *root, const stru
 	TRY(strings_split(arena, &words, setting->key, "."));
 	if (!words.n || words.n > MAX_SETTING_DEPTH)
 		return FAIL(diag, place, "'%.200s' is not a setting", setting->key);
-	const char *entry = pmu_entry(root, words.v[0]);
+	const char *entry = words.n > 1 ? pmu_entry(root, words.v[0]) : NULL;
 
 	if (entry && word_choose(words.v[0], machine_keys, "setting", place, diag) < 0) {
-		if (words.n > 1)
-			TRY(word_choose(words.v[1], pmu_keys, "PMU setting", place, diag));
+		TRY(word_choose(words.v[1], pmu_keys, "PMU setting", place, diag));
 		PUSH(arena, *path, "pmus");
 		words.v[0] = entry;
 	} else if (words.n > 1 &&

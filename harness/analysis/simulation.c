@@ -166,6 +166,7 @@ int simulated_stat_summarise(const struct simulated_stat *stat, struct arena *ar
 {
 	const struct session *session = &stat->run->session;
 	struct map said = { 0 };
+	bool watchdog = false;
 
 	for (size_t e = 0; session->sites && e < session->list->events.n; e++) {
 		const struct event *event = &session->list->events.v[e];
@@ -184,7 +185,12 @@ int simulated_stat_summarise(const struct simulated_stat *stat, struct arena *ar
 		     arena_printf(arena, "%s %s (%s): %s", event->name,
 				  cause.fate == FATE_REFUSED ? "was refused" : "was not counted",
 				  reason_names[cause.reason], cause.text));
+		watchdog |= cause.reason == REASON_WATCHDOG;
 	}
+	if (watchdog)
+		PUSH(arena, *lines,
+		     "Try disabling the NMI watchdog: --set nmi_watchdog=0, or `sysctl "
+		     "kernel.nmi_watchdog=0` on a real machine.");
 	return arena_status(arena, 0);
 }
 

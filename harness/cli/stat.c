@@ -58,7 +58,9 @@ static int deliver(struct stat_run *run, const struct report *report)
 	TRY(report_print(stat->out, report, table && cli_wants_colour(stat->out)));
 	if (!stat->sim && table && !stat->request.interval_ns && report_suspects_watchdog(report))
 		fputs("Some events were not counted, and the NMI watchdog holds a counter.\n"
-		      "`pmusim explain` with the same options tells whether that is why.\n",
+		      "`pmusim explain` with the same options tells whether that is why; if so, "
+		      "try\n"
+		      "`sysctl kernel.nmi_watchdog=0`.\n",
 		      stat->out);
 	output_flush(&stat->output);
 	fflush(stderr);

@@ -19,7 +19,7 @@ struct generator {
 	strings plain, special; /* events that any general counter takes, and those with rules */
 	int cpu;
 	int opened;
-	bool leads[MAX_OPENS];
+	bool leads[MAX_OPENS], closed[MAX_OPENS];
 };
 
 static uint32_t below(struct generator *g, size_t bound)
@@ -108,14 +108,14 @@ static attr_text any_event(struct generator *g)
 						: g->plain.v[below(g, g->plain.n)];
 }
 
-/* Returns the event's number. Excluding the kernel lets any user run the scenario. */
+/* Returns the event's number. For a task, excluding the kernel lets any user run the scenario. */
 static int open_event(struct generator *g, attr_text event, const char *flags, int leader,
 		      bool cpu_wide)
 {
 	if (g->opened == MAX_OPENS)
 		return MAX_OPENS - 1;
 	text_add(g->out, "  - {open: e%d, attr: {%s%s%s}", g->opened, event,
-		 g->machine->privileged ? "" : ", exclude_kernel: true", flags);
+		 g->machine->privileged || cpu_wide ? "" : ", exclude_kernel: true", flags);
 	if (leader >= 0)
 		text_add(g->out, ", group: e%d", leader);
 	if (cpu_wide)
@@ -129,7 +129,44 @@ static void run_and_read(struct generator *g)
 {
 	text_add(g->out, "  - {run: %dms}\n", RUN_MS);
 	for (int i = 0; i < g->opened; i++)
-		text_add(g->out, "  - {read: e%d}\n", i);
+		if (!g->closed[i])
+			text_add(g->out, "  - {read: e%d}\n", i);
+}
+
+/* Disables, enables, resets or closes a few events while the others go on. */
+static void disturb(struct generator *g)
+{
+	static const char *const verbs[] = { "close", "disable", "enable", "reset" };
+
+	text_add(g->out, "  - {run: %dms}\n", RUN_MS / 4);
+	for (uint32_t steps = 1 + below(g, 3); steps; steps--) {
+		const uint32_t event = below(g, (size_t)g->opened),
+			       verb = below(g, COUNT_OF(verbs));
+
+		if (!g->closed[event])
+			text_add(g->out, "  - {%s: e%" PRIu32 "%s}\n", verbs[verb], event,
+				 verb && below(g, 3) == 0 ? ", whole_group: true" : "");
+		g->closed[event] |= !verb;
+	}
+}
+
+static void open_topdown(struct generator *g, bool cpu_wide)
+{
+	const int leader =
+		open_event(g, raw(g, TOPDOWN_SLOTS, 0), ", disabled: true", -1, cpu_wide);
+
+	for (uint32_t members = 1 + below(g, 3); members; members--)
+		open_event(
+			g,
+			raw(g,
+			    TOPDOWN_FIRST_METRIC + (below(g, (size_t)g->pmu->topdown_metrics) << 8),
+			    0),
+			"", leader, cpu_wide);
+}
+
+static bool may_count_cpus(const struct machine *machine)
+{
+	return machine->privileged || machine->paranoid < 1;
 }
 
 static const char *leader_flags(const struct generator *g)
@@ -163,11 +200,13 @@ static void make_rotation(struct generator *g)
 {
 	const int counters = g->pmu ? g->pmu->counters : 2,
 		  wanted = counters + 2 + (int)below(g, (size_t)counters);
-	const bool may_be_wide = g->machine->privileged || g->machine->paranoid < 1;
-	const uint32_t style =
-		may_be_wide ? below(g, 6) : 5; /* 0 and 1 are CPU-wide, 2 mixes both */
+	const uint32_t style = may_count_cpus(g->machine)
+				       ? below(g, 6)
+				       : 5; /* 0 and 1 are CPU-wide, 2 mixes both */
 	const bool late_members = below(g, 8) == 0;
 
+	for (int i = 0; g->pmu && g->pmu->topdown_metrics && i < 2 && below(g, 4) == 0; i++)
+		open_topdown(g, style < 2);
 	while (g->opened < wanted) {
 		const uint32_t kind = below(g, 14);
 		const char *const extra[] = { ", pinned: true", ", exclusive: true", "" };
@@ -188,6 +227,37 @@ static void make_rotation(struct generator *g)
 	for (int i = 0; late_members && i < g->opened; i++)
 		if (!g->leads[i])
 			text_add(g->out, "  - {enable: e%d}\n", i);
+	if (below(g, 4) == 0)
+		disturb(g);
+	run_and_read(g);
+}
+
+/* One box of each family in turn; NULL if there is none that this user may count on. */
+static const struct pmu *choose_uncore(const struct machine *machine, size_t round)
+{
+	const struct pmu *boxes[MAX_PMUS];
+	size_t count = 0;
+
+	for (size_t i = 0; may_count_cpus(machine) && i < machine->pmus.n; i++) {
+		const struct pmu *pmu = &machine->pmus.v[i];
+
+		if (pmu_has_counters(pmu) && pmu_needs_cpu(pmu) &&
+		    (!count || strcmp(boxes[count - 1]->family, pmu->family) != 0))
+			boxes[count++] = pmu;
+	}
+	return count ? boxes[round % count] : NULL;
+}
+
+/* A group that is too large, and a few more events to take turns with what is left of it. */
+static void make_uncore_test(struct generator *g)
+{
+	const int leader = open_event(g, coded(g, 1, 0), ", disabled: true", -1, true);
+
+	for (int i = 0; i <= g->pmu->counters; i++)
+		open_event(g, coded(g, 1, 0), "", leader, true);
+	text_add(g->out, "  - {enable: e%d}\n", leader);
+	for (uint32_t more = 1 + below(g, 3); more; more--)
+		open_event(g, coded(g, 2, 0), "", -1, true);
 	run_and_read(g);
 }
 
@@ -206,7 +276,9 @@ static const struct pmu *choose_pmu(const struct machine *machine, size_t number
 int scenario_generate(struct text *out, const struct machine *machine, const struct machine *hints,
 		      uint64_t seed, size_t number)
 {
-	enum { CAPACITY_EVERY = 5, ROUNDS_TO_COVER = 8 };
+	enum { CAPACITY_EVERY = 5, ROUNDS_TO_COVER = 8, UNCORE_EVERY = 13 };
+	const struct pmu *uncore =
+		number % UNCORE_EVERY == 3 ? choose_uncore(machine, number / UNCORE_EVERY) : NULL;
 	struct generator g = { .out = out,
 			       .arena = out->arena,
 			       .machine = machine,
@@ -218,6 +290,12 @@ int scenario_generate(struct text *out, const struct machine *machine, const str
 	if (g.pmu)
 		TRY(collect_events(&g, hints));
 	text_add(out, "---\nname: generated-%" PRIu64 "-%zu\nsteps:\n", seed, number);
+	if (uncore) {
+		g.pmu = uncore;
+		g.cpu = cpuset_next(&uncore->cpus, -1);
+		make_uncore_test(&g);
+		return arena_status(g.arena, 0);
+	}
 	if (g.cpu != cpuset_next(&machine->online, -1))
 		text_add(out, "  - {migrate: %d}\n", g.cpu);
 	if (g.pmu && number / pmus % CAPACITY_EVERY == 0)
