@@ -35,12 +35,6 @@ void sim_advance_to(struct sim *sim, uint64_t time_ns)
 	sim->now_ns = MAX(sim->now_ns, time_ns);
 }
 
-void sim_interrupt_after(struct sim *sim, uint64_t delay_ns)
-{
-	sim->interrupt_delay_ns = delay_ns;
-	sim->interrupt_ns = NO_DEADLINE;
-}
-
 bool command_is_sleep(const char *const *argv)
 {
 	const char *slash = argv ? strrchr(argv[0], '/') : NULL;
@@ -119,10 +113,7 @@ int script_wait(struct backend *self, const struct wait *wait, struct task_end *
 
 	if (wait->pid && (!awaited || awaited->exited))
 		exit_ns = sim->now_ns;
-	if (sim->interrupt_delay_ns != NO_DEADLINE)
-		sim->interrupt_ns = sim->now_ns + sim->interrupt_delay_ns;
-	sim->interrupt_delay_ns = NO_DEADLINE;
-	const uint64_t until = MIN(MIN(exit_ns, wait->deadline_ns), sim->interrupt_ns);
+	const uint64_t until = MIN(exit_ns, wait->deadline_ns);
 
 	if (until == NO_DEADLINE) /* nothing would ever end it */
 		return -EDEADLK;
@@ -131,12 +122,8 @@ int script_wait(struct backend *self, const struct wait *wait, struct task_end *
 	sim_advance_to(sim, until);
 	if (caller && !wait->busy)
 		task_want(sim, caller, cpu, false);
-	if (until == exit_ns) {
-		script_terminate(self, wait->pid, end);
-		return WAKE_EXIT;
-	}
-	if (until != sim->interrupt_ns)
+	if (until != exit_ns)
 		return WAKE_DEADLINE;
-	sim->interrupt_ns = NO_DEADLINE;
-	return WAKE_INTERRUPT;
+	script_terminate(self, wait->pid, end);
+	return WAKE_EXIT;
 }

@@ -278,8 +278,6 @@ int sim_new(struct sim **out, struct catalog *catalog, struct diag *diag)
 		.catalog = catalog,
 		.software = machine_pmu_of_type(machine, PERF_TYPE_SOFTWARE),
 		.next_script_ns = NO_DEADLINE,
-		.interrupt_ns = NO_DEADLINE,
-		.interrupt_delay_ns = NO_DEADLINE,
 		.descriptor_limit = machine->descriptors,
 		.next_pid = SIM_MAIN_PID,
 		.next_user = FIRST_RIVAL,

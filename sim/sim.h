@@ -24,9 +24,6 @@ void sim_set_stepping(struct sim *sim, bool stepping);
 /* Lets time pass, with every task where it is. Going backwards does nothing. */
 void sim_advance_to(struct sim *sim, uint64_t time_ns);
 
-/* The next wait is interrupted this long after it begins, as by Ctrl-C. */
-void sim_interrupt_after(struct sim *sim, uint64_t delay_ns);
-
 struct task_spec {
 	int parent; /* whose inheritable events it gets; 0 for none */
 	int pid; /* 0 to have one chosen */

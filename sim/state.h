@@ -131,7 +131,7 @@ struct sim {
 	struct arena arena;
 	struct map labels;
 	strings label_texts;
-	uint64_t now_ns, next_script_ns, interrupt_ns, interrupt_delay_ns;
+	uint64_t now_ns, next_script_ns;
 	uint64_t next_id, arrivals, descriptor_limit;
 	int next_pid, next_user;
 	bool stepping;

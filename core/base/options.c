@@ -11,7 +11,8 @@ enum { FIRST_LONG_ID = 256 };
 
 struct parser {
 	struct arena *arena;
-	VEC(const struct option_spec *) specs;
+	const struct option_spec *const *tables;
+	int count;
 	VEC(struct option) longs;
 	struct text letters;
 	char **argv;
@@ -27,16 +28,19 @@ static int add_spec(struct parser *p, const struct option_spec *spec)
 	if (spec->letter)
 		text_add(&p->letters, "%c%s", spec->letter, spec->argument ? ":" : "");
 	PUSH(p->arena, p->longs,
-	     (struct option){ spec->name, argument, NULL, FIRST_LONG_ID + (int)p->specs.n });
-	PUSH(p->arena, p->specs, spec);
+	     (struct option){ spec->name, argument, NULL, FIRST_LONG_ID + p->count });
+	p->count++;
 	return 0;
 }
 
 static const struct option_spec *spec_of(const struct parser *p, int id)
 {
-	for (size_t i = 0; id && i < p->specs.n; i++)
-		if (id == FIRST_LONG_ID + (int)i || id == p->specs.v[i]->letter)
-			return p->specs.v[i];
+	int long_id = FIRST_LONG_ID;
+
+	for (const struct option_spec *const *table = p->tables; id && *table; table++)
+		for (const struct option_spec *spec = *table; spec->name; spec++, long_id++)
+			if (id == long_id || id == spec->letter)
+				return spec;
 	return NULL;
 }
 
@@ -52,8 +56,8 @@ static int fail_option(const struct parser *p, int id, struct diag *diag)
 		return FAIL(diag, NOWHERE, "unknown option '-%c'", optopt);
 	struct near_miss miss = { .typed = arena_strndup(p->arena, word, strcspn(word, "=")) };
 
-	for (size_t i = 0; i < p->specs.n; i++)
-		near_miss_offer(&miss, arena_printf(p->arena, "--%s", p->specs.v[i]->name));
+	for (size_t i = 0; i < (size_t)p->count; i++)
+		near_miss_offer(&miss, arena_printf(p->arena, "--%s", p->longs.v[i].name));
 	return FAIL_UNKNOWN(diag, NOWHERE, "option", &miss);
 }
 
@@ -83,7 +87,10 @@ int options_parse(struct arena *arena, const struct option_spec *const *tables,
 		  struct options *out, struct diag *diag)
 {
 	static pthread_mutex_t getopt_lock = PTHREAD_MUTEX_INITIALIZER;
-	struct parser p = { .arena = arena, .letters = { .arena = arena }, .argc = (int)count + 1 };
+	struct parser p = { .arena = arena,
+			    .tables = tables,
+			    .letters = { .arena = arena },
+			    .argc = (int)count + 1 };
 
 	*out = (struct options){ 0 };
 	text_add(&p.letters, "%s:", order == OPTIONS_BEFORE_WORDS ? "+" : "");

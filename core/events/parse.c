@@ -120,6 +120,11 @@ static int take_terms(struct parser *p, struct spelling *spelling, struct text *
 		const char *end = p->at;
 
 		skip_blanks(p);
+		if (*p->at != '=' && !term.name[strspn(term.name, "ukhpUK")] &&
+		    modifiers_valid(term.name)) {
+			text_add(modifiers, "%s", term.name); /* "cpu/cycles,u/" */
+			continue;
+		}
 		if (*p->at == '=') {
 			p->at++;
 			skip_blanks(p);

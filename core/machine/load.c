@@ -162,8 +162,8 @@ static int load_tree(struct arena *arena, const struct machine_source *source, i
 
 	if (!own || own->next)
 		return FAIL(diag, own ? own->next->place : documents->place,
-			    own ? "a machine file holds exactly one document"
-				: "the machine file is empty");
+			    "a machine file holds exactly one document, and this one %s",
+			    own ? "has more" : "is empty");
 	TRY(node_expect(own, NODE_MAP, diag));
 	TRY(node_check_version(own, diag));
 	TRY(node_keys(own, machine_keys, diag));
@@ -204,7 +204,7 @@ static int setting_path(struct arena *arena, const struct node *root, const stru
 	strings words = { 0 };
 
 	TRY(strings_split(arena, &words, setting->key, "."));
-	if (!words.n || words.n > MAX_SETTING_DEPTH)
+	if (!words.n || !words.v[0] || words.n > MAX_SETTING_DEPTH)
 		return FAIL(diag, place, "'%.200s' is not a setting", setting->key);
 	const char *entry = words.n > 1 ? pmu_entry(root, words.v[0]) : NULL;
 

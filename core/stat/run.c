@@ -206,6 +206,8 @@ int stat_complete(struct stat_run *run)
 
 	if (request->interval_count)
 		limit = MIN(limit, run->start_ns + request->interval_count * request->interval_ns);
+	if (limit == NO_DEADLINE && run->unattended && !request_has_task(request))
+		limit = run->start_ns + request->duration_ns;
 	while (!run->interrupted && (run->task || !request_has_task(request))) {
 		const uint64_t next =
 			request->interval_ns

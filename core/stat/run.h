@@ -10,6 +10,7 @@ struct stat_run {
 	const struct request *request;
 	struct selection *selection;
 	struct witness *witness; /* may be NULL */
+	bool unattended; /* nobody will press Ctrl-C, so a run with no other end lasts a second */
 	bool carry_on; /* as in struct session */
 	/* Gets each interval's report, or the one of the whole run, while the events are open. */
 	int (*deliver)(struct stat_run *run, const struct report *report);

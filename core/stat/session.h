@@ -47,7 +47,7 @@ struct session {
 	targets targets;
 	bool inherit, enable_on_exec;
 	bool tasks_may_vanish; /* a target that has exited is left out */
-	bool carry_on; /* a refused leader only gives up its own group */
+	bool carry_on; /* where perf would give up, only that event or its group is refused */
 
 	struct outcome *outcomes;
 	struct site *sites;

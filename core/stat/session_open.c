@@ -209,11 +209,12 @@ static int recover(struct session *s, size_t e, size_t t, int err, struct diag *
 
 	if (err == -ENOMEM)
 		return err;
-	if (err == -EMFILE)
-		return s->backend->ops->raise_descriptor_limit(s->backend)
-			       ? RETRY
-			       : fail_descriptors(s, diag);
-	if (event->shared && (err == -ENOSYS || err == -ENOSPC || err == -E2BIG))
+	if (err == -EMFILE && s->backend->ops->raise_descriptor_limit(s->backend))
+		return RETRY;
+	if (err == -EMFILE && !s->carry_on)
+		return fail_descriptors(s, diag);
+	if (event->shared &&
+	    (err == -ENOSYS || (!s->carry_on && (err == -ENOSPC || err == -E2BIG))))
 		return fail_shared(s, event, err, diag);
 	if (err == -ESRCH && !s->tasks_may_vanish)
 		return FAIL_AS(err, diag, NOWHERE, "there is no task %d", s->targets.v[t].pid);

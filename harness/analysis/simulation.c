@@ -55,16 +55,11 @@ int simulated_stat_attach(struct simulated_stat *stat, struct sim *sim, struct s
 	ALLOC(list->arena, stat->refusals, list->events.n);
 	run->backend = sim_backend(sim);
 	run->witness = &stat->witness;
+	run->unattended = true;
 	for (size_t i = 0; i < request->pids.n; i++)
 		TRY(make_task(sim, request->pids.v[i], &cpu));
 	for (size_t i = 0; i < request->tids.n; i++)
 		TRY(make_task(sim, request->tids.v[i], &cpu));
-	if (!request_has_task(request) && !request->timeout_ns && !request->interval_count) {
-		if (request->repeat > 1)
-			return FAIL(diag, request->place,
-				    "-r needs a command, --duration or --timeout");
-		sim_interrupt_after(sim, request->delay_ns + NS_PER_S);
-	}
 	if (!request->command)
 		return 0;
 	if (command_is_sleep(request->command) && !request->has_duration)

@@ -84,7 +84,8 @@ static int run(struct call *call)
 
 	runner_free(&job.runner);
 	model_free(&job.model);
-	/* What keeps stat from counting at all, such as a lack of descriptors, is an answer too. */
+	/* What keeps stat from counting at all, such as a group of shared counters, is an answer
+	 * too. */
 	if (status != -ECANCELED)
 		return status;
 	fprintf(stderr, "pmusim: no event counts: %s\n", call->diag.text);

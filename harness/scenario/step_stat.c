@@ -168,20 +168,14 @@ static int start_client(struct play *play, const struct step *step, struct clien
 	client->run = (struct stat_run){ .backend = play->backend,
 					 .request = &client->request,
 					 .selection = &client->selection,
+					 .unattended = true,
 					 .carry_on = play->observe_only,
 					 .deliver = keep_rows };
 	TRY(selection_build(&client->selection, play->arena, play->catalog, &client->request,
 			    diag));
 	if (play->sim)
 		TRY(simulated_stat_attach(&client->simulated, play->sim, &client->run, diag));
-	else if (!request_has_task(&client->request) && !client->request.timeout_ns &&
-		 !client->request.interval_count)
-		client->request.timeout_ns = client->request.duration_ns;
-	if (!step->background)
-		return stat_run_all(&client->run, diag);
-	if (play->sim) /* it is collect that ends it */
-		sim_interrupt_after(play->sim, NO_DEADLINE);
-	return stat_begin(&client->run, diag);
+	return step->background ? stat_begin(&client->run, diag) : stat_run_all(&client->run, diag);
 }
 
 int step_stat(struct play *play, const struct step *step, struct played *own, struct diag *diag)
@@ -194,8 +188,6 @@ int step_stat(struct play *play, const struct step *step, struct played *own, st
 	own->client = client;
 	int err = start_client(play, step, client, diag);
 
-	if (play->sim)
-		sim_interrupt_after(play->sim, NO_DEADLINE);
 	if (!err && step->background && !fails) {
 		own->handle = 0;
 		return 0;

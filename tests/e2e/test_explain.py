@@ -33,6 +33,7 @@ class Explain(Case):
             ("intel-alderlake -e cycles --duration 1s", 0, ["never wrong-cpu", "counted None"]),
             ("intel-alderlake -e cpu_atom/cycles/ --duration 1s", 1, ["never wrong-cpu"]),
             ("amd-zen2 -e cycles,power/energy-pkg/ --duration 1s", 1, ["counted None", "refused needs-cpu"]),
+            ("amd-zen2 -a -e cpu/cycles,k/,power/energy-pkg/u", 1, ["counted None", "refused invalid"]),
             ("amd-zen2 --set paranoid=3 -e cycles --duration 1s", 1, ["refused permission"]),
         ]:
             with self.subTest(args):
@@ -47,6 +48,10 @@ class Explain(Case):
     def test_events_stay_in_the_order_given_and_raw_codes_are_named(self):
         events = self.explain("--machine intel-icelake -e {rc5,slots}", 0)["events"]
         self.assertEqual([(e["event"], e["selects"]) for e in events], [("rc5", "cpu/branch-misses/"), ("slots", None)])
+
+    def test_a_lack_of_descriptors_is_a_refusal(self):
+        report = self.explain("--machine amd-zen2 --set descriptors=4 -e cycles,branches --duration 1s", 1)
+        self.assertEqual([e["reason"] for e in report["events"]], [None, "descriptors"])
 
     def test_an_unsupported_event_needs_no_fix(self):
         report = self.explain("--machine amd-zen2 -e cycles,LLC-loads", 1)

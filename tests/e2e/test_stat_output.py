@@ -126,12 +126,17 @@ class Options(SimulatedCase):
             self.assertIn(f"{option.split()[0]} ", self.stat(f"{option} -a", status=2))
         self.assertIn("--null (-n) is not supported", self.stat("-n", status=2))
 
+    def test_repeats_with_no_command_last_a_second_each(self):
+        text = self.stat("-r 2 -e cycles")
+        self.assertIn("(2 runs)", text)
+        self.assertIn("1.000000 +- 0.000000 seconds time elapsed", text)
+
     def test_mistakes_are_named(self):
         for args, message in (("--per-sockt", "per-socket"), ("-e", "-e"), ("-Z", "-Z"), ("--no-scale=1", "no-scale"),
                               ("-C 9", "no CPU 9"), ("-C x", "list of CPUs"), ("-p x", "list of ids"),
                               ("-r 0", "-r"), ("-I 0", "at least 1 ms"), ("--interval-count 2", "needs -I"),
                               ("-I 5 -r 2", "together"), ("-x, -j", "together"), ("-x ''", "separator"),
-                              ("--all-user --all-kernel", "together"), ("-r 2", "needs a command"),
+                              ("--all-user --all-kernel", "together"),
                               ("-A --duration 1s", "need -a or -C"), ("--per-thread --duration 1s", "needs -p"),
                               ("--duration 5", "with a unit"), ("sleep x", "sleep needs"),
                               ("-e cycles instructions ./a.out", "put it in quotes")):
