@@ -39,17 +39,16 @@ static const struct {
 	FIELD(sig_data),
 };
 
+/* clang-format off */
 #define FLAGS(X) \
-	X(disabled) \
-	X(inherit) X(pinned) X(exclusive) X(exclude_user) X(exclude_kernel) X(exclude_hv) X( \
-		exclude_idle) X(mmap) X(comm) X(freq) X(inherit_stat) X(enable_on_exec) X(task) \
-		X(watermark) X(mmap_data) X(sample_id_all) X(exclude_host) X(exclude_guest) \
-			X(exclude_callchain_kernel) X(exclude_callchain_user) X(mmap2) \
-				X(comm_exec) X(use_clockid) X(context_switch) X(write_backward) \
-					X(namespaces) X(ksymbol) X(bpf_event) X(aux_output) \
-						X(cgroup) X(text_poke) X(build_id) \
-							X(inherit_thread) X(remove_on_exec) \
-								X(sigtrap)
+	X(disabled) X(inherit) X(pinned) X(exclusive) X(exclude_user) X(exclude_kernel) \
+	X(exclude_hv) X(exclude_idle) X(mmap) X(comm) X(freq) X(inherit_stat) \
+	X(enable_on_exec) X(task) X(watermark) X(mmap_data) X(sample_id_all) X(exclude_host) \
+	X(exclude_guest) X(exclude_callchain_kernel) X(exclude_callchain_user) X(mmap2) \
+	X(comm_exec) X(use_clockid) X(context_switch) X(write_backward) X(namespaces) \
+	X(ksymbol) X(bpf_event) X(aux_output) X(cgroup) X(text_poke) X(build_id) \
+	X(inherit_thread) X(remove_on_exec) X(sigtrap)
+/* clang-format on */
 #define FLAG_NAME(name) #name,
 #define FLAG_INDEX(name) FLAG_##name,
 #define FLAG_CASE(name) \
