@@ -187,21 +187,21 @@ int host_move(struct backend *self, int pid, int cpu)
 static _Noreturn void be_child(const struct command *command, int gate, int answer)
 {
 	static const char *const spinner[] = { "/bin/sh", "-c", "while :; do :; done", NULL };
-	const union {
-		const char *const *given;
-		char *const *for_exec;
-	} argv = { command->argv ? command->argv : spinner };
+	const char *const *given = command->argv ? command->argv : spinner;
 	const uint64_t microseconds = MAX(
 		(command->duration_ns == NO_DEADLINE ? NS_PER_S : command->duration_ns) / NS_PER_US,
 		1);
 	const struct itimerval timer = { .it_value = { (time_t)(microseconds / 1000000),
 						       (suseconds_t)(microseconds % 1000000) } };
+	char *const *argv;
 	char go;
 
+	/* execvp leaves its arguments alone, though its prototype does not say so. */
+	memcpy(&argv, &given, sizeof(argv));
 	if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) == 1) {
 		if (!command->argv)
 			setitimer(ITIMER_REAL, &timer, NULL);
-		execvp(argv.given[0], argv.for_exec);
+		execvp(given[0], argv);
 		const int err = errno;
 
 		if (write(answer, &err, sizeof(err)) < 0)
