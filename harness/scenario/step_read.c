@@ -56,7 +56,7 @@ static int check_readout(struct check *c, const struct readout *readout,
 		TRY(check_word(c, e->values_node, "number of values",
 			       arena_printf(arena, "%zu", e->values.n),
 			       arena_printf(arena, "%zu", readout->count)));
-	for (size_t i = 0; i < MIN(e->values.n, readout->count); i++)
+	for (size_t i = 0; readout->values && i < MIN(e->values.n, readout->count); i++)
 		TRY(check_number(c, &e->values.v[i], arena_printf(arena, "values[%zu]", i),
 				 (long double)readout->values[i * readout->stride]));
 	return 0;

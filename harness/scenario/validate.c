@@ -165,10 +165,10 @@ int validate_scenario(struct arena *arena, struct runner *runner, const struct s
 	const char *difference;
 	struct play real;
 
-	*out = (struct comparison){ AGREED };
+	*out = (struct comparison){ .agreement = AGREED };
 	TRY(compare(&v, &small, &real, &out->detail));
 	if (real.skip) {
-		*out = (struct comparison){ NOT_COMPARED, .detail = real.skip };
+		*out = (struct comparison){ .agreement = NOT_COMPARED, .detail = real.skip };
 		return 0;
 	}
 	classify(&real, out);
