@@ -13,7 +13,6 @@ static int run(struct call *call)
 {
 	struct capture capture = { .arena = &call->arena };
 	struct options options;
-	struct output output;
 
 	TRY(options_parse(&call->arena, tables, OPTIONS_ANYWHERE, call->args, call->count, &options,
 			  &call->diag));
@@ -27,10 +26,8 @@ static int run(struct call *call)
 		fputs(capture.text, stdout);
 		return 0;
 	}
-	TRY(output_open(&call->arena, &output, options_get(&options, "output"), false,
-			&call->diag));
-	fputs(capture.text, output.stream);
-	return output_close(&output, 0, &call->diag);
+	return output_write(&call->arena, options_get(&options, "output"), capture.text,
+			    &call->diag);
 }
 
 const struct cli_command capture_command = {

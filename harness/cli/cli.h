@@ -53,4 +53,7 @@ void output_flush(struct output *output);
 /* Puts the file in place if `err` is not negative, else discards it. Returns `err` or its own. */
 int output_close(struct output *output, int err, struct diag *diag);
 
+/* Opens, writes and closes, for a text that is already complete. */
+int output_write(struct arena *arena, const char *path, const char *text, struct diag *diag);
+
 #endif

@@ -77,3 +77,12 @@ int output_close(struct output *output, int err, struct diag *diag)
 		unlink(output->temporary);
 	return err >= 0 && failure ? fail_output(output->path, failure, diag) : err;
 }
+
+int output_write(struct arena *arena, const char *path, const char *text, struct diag *diag)
+{
+	struct output output;
+
+	TRY(output_open(arena, &output, path, false, diag));
+	fputs(text, output.stream);
+	return output_close(&output, arena_status(arena, 0), diag);
+}

@@ -112,8 +112,6 @@ static int validate_one(struct job *job, size_t index, struct arena *scratch)
 
 static int validate(struct job *job, struct call *call)
 {
-	struct output output;
-
 	TRY(options_parse(&call->arena, tables, OPTIONS_ANYWHERE, call->args, call->count,
 			  &job->options, &call->diag));
 	for (size_t i = 0; i < job->options.words.n; i++)
@@ -129,12 +127,9 @@ static int validate(struct job *job, struct call *call)
 		arena_free(&scratch);
 		TRY(err);
 	}
-	if (job->differences.length && options_get(&job->options, "output")) {
-		TRY(output_open(&call->arena, &output, options_get(&job->options, "output"), false,
-				&call->diag));
-		fputs(text_get(&job->differences), output.stream);
-		TRY(output_close(&output, arena_status(&call->arena, 0), &call->diag));
-	}
+	if (job->differences.length && options_get(&job->options, "output"))
+		TRY(output_write(&call->arena, options_get(&job->options, "output"),
+				 text_get(&job->differences), &call->diag));
 	printf("On the real kernel, %zu scenarios multiplexed or starved, and %zu had a "
 	       "refusal.\n%zu agreed, %zu differed, %zu depended on timing, %zu skipped\n",
 	       job->contended, job->refused, job->totals[AGREED], job->totals[DIFFERED],
