@@ -38,15 +38,14 @@ if(PMUSIM_COVERAGE)
   add_link_options(--coverage)
 endif()
 
-file(GLOB machine_files CONFIGURE_DEPENDS core/machine/builtin/*.yaml)
+file(GLOB machine_files CONFIGURE_DEPENDS machines/*.yaml)
 add_custom_command(OUTPUT builtin_machines.c
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/core/machine/builtin
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/machines
     -DOUTPUT=builtin_machines.c -P ${PROJECT_SOURCE_DIR}/cmake/embed_machines.cmake
   DEPENDS ${machine_files} cmake/embed_machines.cmake VERBATIM)
 
-# Everything but the command line and the exec server. The program and the tests use its internals.
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
-  core/*.c sim/*.c host/*.c harness/analysis/*.c harness/scenario/*.c harness/api/*.c)
+# What libpmusim carries. The program and the tests use its internals.
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.c sim/*.c host/*.c analysis/*.c lib/*.c)
 add_library(pmusim_objects OBJECT ${library_sources} builtin_machines.c)
 set(PMUSIM_LIBRARIES PkgConfig::PMUSIM_DEPS Threads::Threads m ${CMAKE_DL_LIBS})
 target_include_directories(pmusim_objects SYSTEM PRIVATE ${PMUSIM_PFM_INCLUDE})
@@ -54,10 +53,15 @@ target_link_libraries(pmusim_objects PRIVATE ${PMUSIM_LIBRARIES})
 add_library(pmusim_internal STATIC $<TARGET_OBJECTS:pmusim_objects>)
 target_link_libraries(pmusim_internal PUBLIC ${PMUSIM_LIBRARIES})
 
-file(GLOB cli_sources CONFIGURE_DEPENDS harness/cli/*.c)
+# What only the program needs, and tests call too.
+file(GLOB_RECURSE harness_sources CONFIGURE_DEPENDS harness/scenario/*.c harness/triage/*.c cli/print/*.c)
+add_library(pmusim_harness STATIC ${harness_sources})
+target_link_libraries(pmusim_harness PUBLIC pmusim_internal)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(pmusim ${cli_sources})
 add_executable(pmusim::cli ALIAS pmusim)
-target_link_libraries(pmusim PRIVATE pmusim_internal)
+target_link_libraries(pmusim PRIVATE pmusim_harness)
 include(harness/exec/exec.cmake)
 
 include(cmake/library.cmake)

@@ -1,5 +1,5 @@
 # libpmusim, shared and static, and how everything is installed and packaged.
-set(version_script ${PROJECT_SOURCE_DIR}/harness/api/libpmusim.map)
+set(version_script ${PROJECT_SOURCE_DIR}/lib/libpmusim.map)
 add_library(pmusim_shared SHARED $<TARGET_OBJECTS:pmusim_objects>)
 add_library(pmusim::pmusim ALIAS pmusim_shared)
 target_link_libraries(pmusim_shared PRIVATE ${PMUSIM_LIBRARIES})

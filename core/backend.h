@@ -5,7 +5,7 @@
 #ifndef PMUSIM_CORE_BACKEND_H
 #define PMUSIM_CORE_BACKEND_H
 
-#include "core/abi.h"
+#include "core/abi/abi.h"
 #include "core/machine/machine.h"
 
 #define NO_DEADLINE UINT64_MAX

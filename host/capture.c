@@ -1,6 +1,6 @@
 #include "host/capture.h"
 
-#include "core/generic.h"
+#include "core/abi/generic.h"
 #include "core/machine/load.h"
 #include "host/host.h"
 
@@ -20,9 +20,9 @@ struct capturer {
 
 static const struct pmu *base_pmu(const struct capturer *c, const struct pmu *pmu)
 {
-	for (size_t i = 0; c->base && i < c->base->pmus.n; i++)
-		if (pmu_matches(pmu, c->base->pmus.v[i].family))
-			return &c->base->pmus.v[i];
+	for (size_t i = 0; c->base && i < c->base->hardware.pmus.n; i++)
+		if (pmu_matches(pmu, c->base->hardware.pmus.v[i].family))
+			return &c->base->hardware.pmus.v[i];
 	return NULL;
 }
 
@@ -131,7 +131,7 @@ static int add_notes(struct capturer *c, const struct machine *machine)
 					 "constraints are unknown, and so are its shared "
 					 "registers and the codes of its cache events: every event "
 					 "is taken to fit any general counter",
-					 machine->cpuid)));
+					 machine->hardware.cpuid)));
 	if (c->probe_error)
 		TRY(note(c, arena_printf(c->arena,
 					 "could not probe the counters of %s (%s), so their "
@@ -168,12 +168,12 @@ static int capture_with(struct capturer *c)
 	c->base = c->capture->use_builtin && machine_core_pmu(seen, -1) ? seen->model : NULL;
 	machine.name = "captured";
 	machine.constraints_unknown = !c->base;
-	memset(&machine.pmus, 0, sizeof(machine.pmus));
-	for (size_t i = 0; i < seen->pmus.n; i++) {
-		struct pmu pmu = seen->pmus.v[i];
+	memset(&machine.hardware.pmus, 0, sizeof(machine.hardware.pmus));
+	for (size_t i = 0; i < seen->hardware.pmus.n; i++) {
+		struct pmu pmu = seen->hardware.pmus.v[i];
 
 		TRY(complete_pmu(c, &pmu));
-		PUSH(c->arena, machine.pmus, pmu);
+		PUSH(c->arena, machine.hardware.pmus, pmu);
 	}
 	TRY(add_notes(c, &machine));
 	return write_text(c, &machine);

@@ -77,14 +77,15 @@ static bool identify(struct machine *machine)
 	double number;
 
 	machine->description = cpuinfo_field(arena, info, "model name");
-	machine->cpuid = "";
+	machine->hardware.cpuid = "";
 	if (*vendor)
-		machine->cpuid = arena_printf(arena, "%s-%" PRIu64 "-%" PRIX64 "-%" PRIX64, vendor,
-					      cpuinfo_number(arena, info, "cpu family"),
-					      cpuinfo_number(arena, info, "model"),
-					      cpuinfo_number(arena, info, "stepping"));
+		machine->hardware.cpuid =
+			arena_printf(arena, "%s-%" PRIu64 "-%" PRIX64 "-%" PRIX64, vendor,
+				     cpuinfo_number(arena, info, "cpu family"),
+				     cpuinfo_number(arena, info, "model"),
+				     cpuinfo_number(arena, info, "stepping"));
 	else if (*cpuinfo_field(arena, info, "CPU part"))
-		machine->cpuid = arena_printf(
+		machine->hardware.cpuid = arena_printf(
 			arena, "0x%016" PRIx64,
 			cpuinfo_number(arena, info, "CPU implementer") << 24 |
 				cpuinfo_number(arena, info, "CPU variant") << 20 | 0xf0000 |
@@ -92,7 +93,7 @@ static bool identify(struct machine *machine)
 				cpuinfo_number(arena, info, "CPU revision"));
 	/* On x86 the kernel derives BogoMIPS from the time stamp counter, as twice its MHz. */
 	if (*vendor && parse_real(cpuinfo_field(arena, info, "bogomips"), &number))
-		machine->tsc_hz = (uint64_t)(number * 500000);
+		machine->hardware.tsc_hz = (uint64_t)(number * 500000);
 	return *vendor;
 }
 
@@ -108,7 +109,7 @@ static void read_caches(struct machine *machine, int cpu)
 {
 	static const int indices_by_level[] = { 0, 2, 3 };
 	struct arena *arena = &machine->arena;
-	struct cpu *own = &machine->cpus[cpu];
+	struct cpu *own = &machine->hardware.cpus[cpu];
 
 	own->cluster =
 		sysfs_int(arena, arena_printf(arena, CPU_FOLDER "/cpu%d/topology/cluster_id", cpu),
@@ -128,21 +129,22 @@ static int read_topology(struct machine *machine, struct diag *diag)
 		   *listed = sysfs_text(arena, NODE_FOLDER "/online");
 	struct cpuset nodes, members;
 
-	if (!online || !cpuset_parse(online, &machine->online))
+	if (!online || !cpuset_parse(online, &machine->hardware.online))
 		return FAIL_AS(-ENOENT, diag, NOWHERE,
 			       "cannot read " CPU_FOLDER "/online: is sysfs mounted?");
-	FOR_EACH_CPU(cpu, &machine->online)
-		machine->nr_cpus = cpu + 1;
-	ALLOC(arena, machine->cpus, (size_t)machine->nr_cpus);
-	FOR_EACH_CPU(cpu, &machine->online)
-		machine->cpus[cpu] =
+	FOR_EACH_CPU(cpu, &machine->hardware.online)
+		machine->hardware.nr_cpus = cpu + 1;
+	ALLOC(arena, machine->hardware.cpus, (size_t)machine->hardware.nr_cpus);
+	FOR_EACH_CPU(cpu, &machine->hardware.online)
+		machine->hardware.cpus[cpu] =
 			(struct cpu){ .socket = topology_id(arena, cpu, "physical_package_id"),
 				      .die = topology_id(arena, cpu, "die_id"),
 				      .core = topology_id(arena, cpu, "core_id") };
 	machine_assume_caches(machine);
-	FOR_EACH_CPU(cpu, &machine->online)
+	FOR_EACH_CPU(cpu, &machine->hardware.online)
 		read_caches(machine, cpu);
-	machine->smt = machine_count_domains(machine, SCOPE_CORE) < cpuset_count(&machine->online);
+	machine->hardware.smt = machine_count_domains(machine, SCOPE_CORE) <
+				cpuset_count(&machine->hardware.online);
 	if (!listed || !cpuset_parse(listed, &nodes))
 		return 0;
 	FOR_EACH_CPU(node, &nodes) {
@@ -150,8 +152,8 @@ static int read_topology(struct machine *machine, struct diag *diag)
 			sysfs_text(arena, arena_printf(arena, NODE_FOLDER "/node%d/cpulist", node));
 		if (listed && cpuset_parse(listed, &members))
 			FOR_EACH_CPU(cpu, &members)
-				if (cpu < machine->nr_cpus)
-					machine->cpus[cpu].node = node;
+				if (cpu < machine->hardware.nr_cpus)
+					machine->hardware.cpus[cpu].node = node;
 	}
 	return 0;
 }
@@ -160,7 +162,8 @@ static int read_topology(struct machine *machine, struct diag *diag)
  * model. */
 static int borrow_names(struct machine *machine, struct diag *diag)
 {
-	const struct machine_source source = { .name = machine_builtin_for(machine->cpuid) };
+	const struct machine_source source = { .name = machine_builtin_for(
+						       machine->hardware.cpuid) };
 
 	if (!source.name) {
 		PUSH(&machine->arena, machine->metrics,
@@ -174,12 +177,12 @@ static int borrow_names(struct machine *machine, struct diag *diag)
 	}
 	TRY(machine_load(&machine->model, &source, diag));
 	machine->metrics = machine->model->metrics;
-	for (size_t i = 0; i < machine->pmus.n; i++) {
-		struct pmu *pmu = &machine->pmus.v[i];
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++) {
+		struct pmu *pmu = &machine->hardware.pmus.v[i];
 
-		for (size_t j = 0; j < machine->model->pmus.n; j++)
-			if (pmu_matches(pmu, machine->model->pmus.v[j].family))
-				pmu->catalog = machine->model->pmus.v[j].catalog;
+		for (size_t j = 0; j < machine->model->hardware.pmus.n; j++)
+			if (pmu_matches(pmu, machine->model->hardware.pmus.v[j].family))
+				pmu->catalog = machine->model->hardware.pmus.v[j].catalog;
 	}
 	return 0;
 }
@@ -192,13 +195,13 @@ static int describe(struct machine *machine, struct diag *diag)
 
 	machine->name = "this machine";
 	TRY(read_topology(machine, diag));
-	machine->nmi_watchdog = sysfs_int(arena, "/proc/sys/kernel/nmi_watchdog", 0);
-	machine->paranoid = sysfs_int(arena, "/proc/sys/kernel/perf_event_paranoid", 2);
-	machine->privileged = geteuid() == 0 || machine->paranoid < 0;
-	machine->has_pmem = access("/sys/firmware/acpi/tables/NFIT", F_OK) == 0;
+	machine->kernel.nmi_watchdog = sysfs_int(arena, "/proc/sys/kernel/nmi_watchdog", 0);
+	machine->kernel.paranoid = sysfs_int(arena, "/proc/sys/kernel/perf_event_paranoid", 2);
+	machine->limits.privileged = geteuid() == 0 || machine->kernel.paranoid < 0;
+	machine->hardware.has_pmem = access("/sys/firmware/acpi/tables/NFIT", F_OK) == 0;
 	getrlimit(RLIMIT_NOFILE, &files);
-	machine->descriptors = files.rlim_cur;
-	machine->descriptors_hard = files.rlim_max;
+	machine->limits.descriptors = files.rlim_cur;
+	machine->limits.descriptors_hard = files.rlim_max;
 	TRY(describe_pmus(machine, x86));
 	return borrow_names(machine, diag);
 }

@@ -104,7 +104,7 @@ static enum scope guess_scope(const struct machine *machine, const struct pmu *p
 	FOR_EACH_CPU(cpu, &pmu->cpus) {
 		const int next = cpuset_next(&pmu->cpus, cpu);
 
-		while (next >= 0 && next < machine->nr_cpus && scope > SCOPE_CORE &&
+		while (next >= 0 && next < machine->hardware.nr_cpus && scope > SCOPE_CORE &&
 		       machine_same_domain(machine, scope, cpu, next))
 			scope--;
 	}
@@ -131,7 +131,7 @@ static int read_pmu(struct machine *machine, struct pmu *pmu, bool x86)
 	const char *type = pmu_file(&r, "", "type", ""),
 		   *interval = pmu_file(&r, "", "perf_event_mux_interval_ms", "");
 	const char *cpus = pmu_file(&r, "", "cpus", ""), *cpumask = pmu_file(&r, "", "cpumask", "");
-	struct cpuset listed = machine->online;
+	struct cpuset listed = machine->hardware.online;
 	uint64_t number;
 
 	if (!type || !parse_u64(type, &number))
@@ -141,7 +141,7 @@ static int read_pmu(struct machine *machine, struct pmu *pmu, bool x86)
 	if ((cpus || cpumask) && !cpuset_parse(cpus ? cpus : cpumask, &listed))
 		return 0; /* all its CPUs are offline */
 	FOR_EACH_CPU(cpu, &listed)
-		if (cpuset_has(&machine->online, cpu))
+		if (cpuset_has(&machine->hardware.online, cpu))
 			cpuset_add(&pmu->cpus, cpu);
 	pmu->driver = guess_driver(pmu, cpumask, x86);
 	pmu->scope = cpumask && !pmu_is_core(pmu) && !pmu_is_software(pmu)
@@ -158,8 +158,8 @@ static int read_pmu(struct machine *machine, struct pmu *pmu, bool x86)
 	pmu->topdown_metrics = count_topdown_metrics(pmu);
 	if (strcmp(pmu->name, "cpu_atom") == 0)
 		FOR_EACH_CPU(cpu, &pmu->cpus)
-			machine->cpus[cpu].small = true;
-	PUSH(&machine->arena, machine->pmus, *pmu);
+			machine->hardware.cpus[cpu].small = true;
+	PUSH(&machine->arena, machine->hardware.pmus, *pmu);
 	return 0;
 }
 

@@ -1,6 +1,6 @@
 /* Finds out how many counters a PMU has, by building groups until the kernel objects. */
+#include "core/abi/readout.h"
 #include "core/base/number.h"
-#include "core/readout.h"
 #include "host/capture.h"
 
 /* A group under construction. Its leader stays disabled, so it takes no counter from anyone. */

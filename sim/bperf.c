@@ -67,7 +67,7 @@ struct totals bperf_read(struct sim *sim, struct follower *follower)
 	if (follower->cpu >= 0)
 		run_leader(sim, follower->shared, follower->cpu);
 	else
-		FOR_EACH_CPU(cpu, &sim->machine->online)
+		FOR_EACH_CPU(cpu, &sim->machine->hardware.online)
 			run_leader(sim, follower->shared, cpu);
 	return follower->totals;
 }
@@ -83,7 +83,7 @@ void bperf_control(struct follower *follower, enum control op)
 
 static void unload_leader(struct sim *sim, struct shared *shared)
 {
-	FOR_EACH_CPU(cpu, &sim->machine->online) {
+	FOR_EACH_CPU(cpu, &sim->machine->hardware.online) {
 		if (shared->slices[cpu].event)
 			event_destroy(sim, shared->slices[cpu].event);
 		shared->slices[cpu] = (struct slice){ 0 };
@@ -96,7 +96,7 @@ static int load_leader(struct sim *sim, struct shared *shared, const char *label
 	const bool own_cpus = pmu && (!attr_is_generic(&shared->attr) ||
 				      shared->attr.config >> EXTENDED_TYPE_SHIFT);
 
-	FOR_EACH_CPU(cpu, own_cpus ? &pmu->cpus : &sim->machine->online) {
+	FOR_EACH_CPU(cpu, own_cpus ? &pmu->cpus : &sim->machine->hardware.online) {
 		const struct open_call call = {
 			.attr = shared->attr, .pid = -1, .cpu = cpu, .label = label
 		};
@@ -122,11 +122,11 @@ static int find_entry(struct sim *sim, const struct open_call *call, struct shar
 				       : 0;
 	}
 	ALLOC(&sim->arena, shared, 1);
-	ALLOC(&sim->arena, shared->slices, (size_t)sim->machine->nr_cpus);
+	ALLOC(&sim->arena, shared->slices, (size_t)sim->machine->hardware.nr_cpus);
 	shared->attr = call->attr;
 	link_init(&shared->followers);
 	TRY(load_leader(sim, shared, call->label));
-	if (sim->shared.n == (size_t)sim->machine->bperf_map_entries) {
+	if (sim->shared.n == (size_t)sim->machine->kernel.bperf_map_entries) {
 		unload_leader(sim, shared);
 		return refuse(&sim->refusal, -ENOSPC, REASON_TOO_MANY,
 			      "the map of shared counters is full, stale entries included");
@@ -149,7 +149,7 @@ int bperf_open(struct sim *sim, const struct open_call *call, struct follower **
 
 	sim->refusal = (struct miss){ 0 };
 	if (call->group != -1 || call->attr.disabled ||
-	    (task ? call->cpu != -1 : !cpuset_has(&sim->machine->online, call->cpu)))
+	    (task ? call->cpu != -1 : !cpuset_has(&sim->machine->hardware.online, call->cpu)))
 		return refuse(&sim->refusal, -EINVAL, REASON_INVALID,
 			      "a shared counter follows one task or one CPU, in no group");
 	ALLOC(&sim->arena, follower, 1);
@@ -180,7 +180,7 @@ struct sim_event *bperf_event(const struct sim *sim, const struct follower *foll
 
 	if (follower->cpu >= 0 && slices[follower->cpu].event)
 		return slices[follower->cpu].event;
-	FOR_EACH_CPU(cpu, &sim->machine->online)
+	FOR_EACH_CPU(cpu, &sim->machine->hardware.online)
 		if (slices[cpu].event)
 			return slices[cpu].event;
 	return NULL;

@@ -80,7 +80,7 @@ static uint64_t *put_ids(uint64_t *out, uint64_t format, const struct sim_event 
 {
 	if (format & PERF_FORMAT_ID)
 		*out++ = event->id;
-	if (format & FORMAT_LOST)
+	if (format & PERF_FORMAT_LOST)
 		*out++ = 0;
 	return out;
 }

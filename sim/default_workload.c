@@ -44,11 +44,12 @@ static uint64_t counter_rate(const struct machine *machine, struct signal signal
 		if (pmu->rates.v[i].config == signal.config)
 			return of_ppm((uint64_t)(pmu->rates.v[i].per_cycle * 1e6 + 0.5));
 	if (!pmu_is_core(pmu))
-		return signal.config == UNCORE_CLOCK ? machine->tsc_hz : of_encoding(&signal);
+		return signal.config == UNCORE_CLOCK ? machine->hardware.tsc_hz
+						     : of_encoding(&signal);
 	if (is_entry(&pmu->generic[PERF_COUNT_HW_REF_CPU_CYCLES], &signal) ||
 	    (pmu->driver == DRIVER_X86 && pmu->fixed_counters &&
 	     signal.config == FIXED_REFERENCE_CYCLES))
-		return machine->tsc_hz;
+		return machine->hardware.tsc_hz;
 	for (size_t i = 0; i < NR_GENERIC_EVENTS; i++)
 		if (is_entry(&pmu->generic[i], &signal))
 			return of_ppm(generic_ppm[i]);
@@ -84,7 +85,7 @@ struct split default_rate(const struct machine *machine, const struct signal *si
 	static const uint64_t watts[] = {
 		0, 18, 30, 4, 1, 45
 	}; /* cores, package, memory, GPU, platform */
-	const uint64_t msr[] = { machine->tsc_hz, CYCLES_PER_S, machine->tsc_hz,
+	const uint64_t msr[] = { machine->hardware.tsc_hz, CYCLES_PER_S, machine->hardware.tsc_hz,
 				 CYCLES_PER_S / 10 * 7 };
 
 	switch (signal->pmu->driver) {
@@ -98,7 +99,7 @@ struct split default_rate(const struct machine *machine, const struct signal *si
 			JOULE * (signal->config < COUNT_OF(watts) ? watts[signal->config] : 10), 0
 		};
 	case DRIVER_RESIDENCY:
-		return (struct split){ machine->tsc_hz / 100, 0 };
+		return (struct split){ machine->hardware.tsc_hz / 100, 0 };
 	default: {
 		const uint64_t all = counter_rate(machine, *signal);
 

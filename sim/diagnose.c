@@ -3,7 +3,7 @@
 
 enum { NOBODY = -1 };
 
-static void add_holder(struct miss *miss, const struct claim *claim)
+static void add_holder(struct miss *miss, const struct hw_event *claim)
 {
 	if (miss->nr_holders < MAX_HOLDERS) {
 		miss->holders[miss->nr_holders] = claim->owner->label;
@@ -12,7 +12,8 @@ static void add_holder(struct miss *miss, const struct claim *claim)
 	miss->nr_holders++;
 }
 
-static void describe_register(struct miss *miss, const struct bank *bank, const struct claim *claim)
+static void describe_register(struct miss *miss, const struct bank *bank,
+			      const struct hw_event *claim)
 {
 	miss->reason = REASON_SHARED_REGISTER;
 	miss->register_index = BRANCH_FILTER_REGISTER;
@@ -28,11 +29,12 @@ static void describe_register(struct miss *miss, const struct bank *bank, const 
 			add_holder(miss, bank->on[i]);
 }
 
-static void describe_counters(struct miss *miss, const struct bank *bank, const struct claim *claim)
+static void describe_counters(struct miss *miss, const struct bank *bank,
+			      const struct hw_event *claim)
 {
 	const uint64_t wanted =
 		claim->counters | (claim->pair ? (claim->counters & GENERAL_COUNTERS) << 1 : 0);
-	const struct claim *all[MAX_COUNTERS + 1];
+	const struct hw_event *all[MAX_COUNTERS + 1];
 	bool pairs = claim->pair;
 	uint64_t used = 0;
 
@@ -58,13 +60,14 @@ static void describe_counters(struct miss *miss, const struct bank *bank, const 
 }
 
 /* Adds the claims one at a time, to find the first that does not fit and who is in its way. */
-void miss_probe(struct miss *miss, struct trial *trial, struct claim *const *claims, size_t count)
+void miss_probe(struct miss *miss, struct trial *trial, struct hw_event *const *claims,
+		size_t count)
 {
 	miss->pmu = trial->bank.pmu;
 	miss->reason = REASON_TOO_MANY;
 	miss->nr_holders = 0;
 	for (size_t i = 0; i < count; i++) {
-		const struct claim *claim = claims[i];
+		const struct hw_event *claim = claims[i];
 
 		miss->obstacle = trial_add(trial, &claim, 1);
 		if (!miss->obstacle)
@@ -80,10 +83,10 @@ void miss_probe(struct miss *miss, struct trial *trial, struct claim *const *cla
 
 static bool add_group(struct trial *trial, struct sim_event *leader)
 {
-	struct claim *claims[MAX_COUNTERS + 1];
+	struct hw_event *claims[MAX_COUNTERS + 1];
 	const size_t count = group_claims(leader, true, claims);
 
-	return !trial_add(trial, (const struct claim *const *)claims, count);
+	return !trial_add(trial, (const struct hw_event *const *)claims, count);
 }
 
 /* A run disables its groups before anyone asks why, so having been enabled is what counts. */
@@ -169,7 +172,7 @@ static void blame_pinned_user(const struct rivalry *r, bool everyone, struct mis
 bool miss_if_stuck(struct sim *sim, struct lane *lane, struct sim_event *leader, struct miss *miss)
 {
 	const struct rivalry r = rivalry_of(sim, lane, leader);
-	struct claim *claims[MAX_COUNTERS + 1];
+	struct hw_event *claims[MAX_COUNTERS + 1];
 	const size_t count = group_claims(leader, true, claims);
 	struct trial trial;
 
@@ -198,7 +201,7 @@ void miss_blame_for_sharing(struct sim *sim, struct lane *lane, struct sim_event
 
 static void probe_lane(struct lane *lane, struct sim_event *leader, struct miss *miss)
 {
-	struct claim *claims[MAX_COUNTERS + 1];
+	struct hw_event *claims[MAX_COUNTERS + 1];
 	struct trial trial;
 
 	trial.bank = lane->bank;

@@ -60,12 +60,12 @@ static void claim_counters(const struct machine *machine, struct sim_event *even
 	const struct constraint *rule = find_constraint(&event->signal, event->attr.precise_ip);
 	const uint64_t general = BIT(pmu->counters) - 1, fixed = (BIT(pmu->fixed_counters) - 1)
 								 << FIRST_FIXED_COUNTER;
-	struct claim *claim = &event->claim;
+	struct hw_event *claim = &event->claim;
 
 	claim->counters = rule ? rule->counters & (general | fixed) : general;
 	claim->pair = pair || (rule && rule->pair);
 	claim->overlap = rule && rule->overlap;
-	claim->corrupts_sibling = rule && rule->corrupts_sibling && machine->smt;
+	claim->corrupts_sibling = rule && rule->corrupts_sibling && machine->hardware.smt;
 	if (claim->pair) /* an even counter that has a next one */
 		claim->counters &= fixed | (general >> 1 & UINT64_C(0x55555555));
 }
@@ -74,7 +74,7 @@ static int claim_register(struct sim_event *event, struct miss *miss)
 {
 	const struct signal *signal = &event->signal;
 	const struct register_use *uses = signal->pmu->registers.v;
-	struct claim *claim = &event->claim;
+	struct hw_event *claim = &event->claim;
 
 	for (size_t i = 0; i < signal->pmu->registers.n; i++) {
 		if (uses[i].code != (signal->config & X86_EVENT_AND_UMASK))
@@ -106,7 +106,7 @@ static uint64_t branch_filter(const struct perf_event_attr *attr)
 
 	if (filter & PERF_SAMPLE_BRANCH_ANY_CALL)
 		filter &= ~(uint64_t)(PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_CALL);
-	return filter | BRANCH_COUNTERS; /* a bit that makes it non-zero */
+	return filter | PERF_SAMPLE_BRANCH_COUNTERS; /* a bit that makes it non-zero */
 }
 
 static int claim_branch_stack(struct sim_event *event, struct miss *miss)
@@ -114,11 +114,12 @@ static int claim_branch_stack(struct sim_event *event, struct miss *miss)
 	const struct perf_event_attr *attr = &event->attr;
 	const struct pmu *pmu = event->signal.pmu;
 	const uint64_t type = attr->branch_sample_type;
-	const uint64_t kinds = type & ~(uint64_t)(PERF_SAMPLE_BRANCH_PLM_ALL | BRANCH_COUNTERS);
+	const uint64_t kinds =
+		type & ~(uint64_t)(PERF_SAMPLE_BRANCH_PLM_ALL | PERF_SAMPLE_BRANCH_COUNTERS);
 
 	event->uses_branch_stack =
 		kinds && (attr->sample_period || !(attr->sample_type & PERF_SAMPLE_READ));
-	if (type & BRANCH_COUNTERS && pmu->shares_branch_filter) {
+	if (type & PERF_SAMPLE_BRANCH_COUNTERS && pmu->shares_branch_filter) {
 		const int loggers = pmu_capability(pmu, "branch_counter_nr");
 
 		if (!loggers)
@@ -272,11 +273,11 @@ int driver_claim(const struct machine *machine, const struct pmu *pmu, struct si
 {
 	const struct perf_event_attr *attr = &event->attr;
 
-	event->claim = (struct claim){ .owner = event,
-				       .register_index = NO_REGISTER,
-				       .alternate_register = NO_REGISTER,
-				       .counter = NO_COUNTER,
-				       .last_counter = NO_COUNTER };
+	event->claim = (struct hw_event){ .owner = event,
+					  .register_index = NO_REGISTER,
+					  .alternate_register = NO_REGISTER,
+					  .counter = NO_COUNTER,
+					  .last_counter = NO_COUNTER };
 	miss->pmu = pmu;
 	TRY(check_precise(attr, pmu, miss));
 	const int err = signal_of(attr, pmu, &event->signal);
@@ -366,10 +367,10 @@ int driver_init(const struct machine *machine, struct sim_event *event, bool for
 	 * turn. */
 	const uint32_t named = (uint32_t)(attr->config >> EXTENDED_TYPE_SHIFT);
 
-	for (size_t i = 0; err == -ENOENT && attr_is_generic(attr) && i < machine->pmus.n &&
-			   !machine_pmu_of_type(machine, named);
+	for (size_t i = 0; err == -ENOENT && attr_is_generic(attr) &&
+			   i < machine->hardware.pmus.n && !machine_pmu_of_type(machine, named);
 	     i++) {
-		const struct pmu *other = &machine->pmus.v[i];
+		const struct pmu *other = &machine->hardware.pmus.v[i];
 
 		if (other != pmu && pmu_is_core(other) &&
 		    (event->cpu < 0 || cpuset_has(&other->cpus, event->cpu)))
@@ -377,7 +378,7 @@ int driver_init(const struct machine *machine, struct sim_event *event, bool for
 	}
 	if (!err && event->signal.pmu->driver == DRIVER_X86 && event->signal.pmu->fixed_counters &&
 	    !attr_is_generic(attr) && attr->config & X86_ANY_THREAD && !privileged &&
-	    machine->paranoid > 0)
+	    machine->kernel.paranoid > 0)
 		return refuse(miss, -EACCES, REASON_PERMISSION,
 			      "any=1 sees the other thread, which needs perf_event_paranoid at 0 "
 			      "or below");

@@ -23,7 +23,7 @@ void fit_add_flexible(struct fit *fit, struct sim *sim, int cpu)
 }
 
 int fit_claim(const struct sim *sim, const struct perf_event_attr *attr, const struct pmu *pmu,
-	      struct claim *out)
+	      struct hw_event *out)
 {
 	struct sim_event event = { .attr = *attr };
 	struct miss unused;
@@ -35,7 +35,7 @@ int fit_claim(const struct sim *sim, const struct perf_event_attr *attr, const s
 	return pmu_has_counters(pmu) && !out->counters ? -EINVAL : 0;
 }
 
-bool fit_together(const struct fit *fit, const struct claim *const *claims, size_t count)
+bool fit_together(const struct fit *fit, const struct hw_event *const *claims, size_t count)
 {
 	struct trial trial;
 
@@ -50,7 +50,7 @@ bool fit_together(const struct fit *fit, const struct claim *const *claims, size
 }
 
 /* Each member is validated as it is opened, so every beginning of the group must fit too. */
-bool fit_group(const struct fit *fit, const struct claim *const *claims, size_t count)
+bool fit_group(const struct fit *fit, const struct hw_event *const *claims, size_t count)
 {
 	struct trial trial;
 
@@ -65,9 +65,9 @@ bool fit_group(const struct fit *fit, const struct claim *const *claims, size_t 
 
 /* Registers, pairs and the SMT limit do not depend on the order; only the choice of counters does.
  */
-bool fit_conceivable(const struct fit *fit, const struct claim *const *claims, size_t count)
+bool fit_conceivable(const struct fit *fit, const struct hw_event *const *claims, size_t count)
 {
-	const struct claim *all[2 * MAX_COUNTERS];
+	const struct hw_event *all[2 * MAX_COUNTERS];
 	struct trial trial;
 	int general = 0;
 

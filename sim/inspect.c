@@ -63,7 +63,7 @@ static bool ran_only_during_setup(const struct sim *sim, const struct sim_event 
 	FOR_EACH_MEMBER(member, leader)
 		calls += 2;
 	return leader->miss.standing && leader->miss.first_in_pass &&
-	       running_ns <= calls * sim->machine->call_cost_ns;
+	       running_ns <= calls * sim->machine->limits.call_cost_ns;
 }
 
 static struct miss noted(enum reason reason, const char *note)

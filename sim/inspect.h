@@ -2,7 +2,7 @@
 #ifndef PMUSIM_SIM_INSPECT_H
 #define PMUSIM_SIM_INSPECT_H
 
-#include "core/readout.h"
+#include "core/abi/readout.h"
 #include "sim/sim.h"
 
 /* The names are stable: scripts and scenarios use them. */

@@ -1,6 +1,7 @@
 /* perf_event_open(), with its checks in the kernel's order, and inheritance at fork. */
 #include "sim/state.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define KNOWN_FLAGS \
@@ -17,8 +18,8 @@ static int check_attr(struct perf_event_attr *attr, uint64_t flags, struct miss 
 	if (attr->size && (attr->size < PERF_ATTR_SIZE_VER0 || attr->size > MAX_ATTR_BYTES))
 		return refuse(miss, -E2BIG, REASON_INVALID,
 			      "attr.size is not the size of any perf_event_attr");
-	if (attr->__reserved_1 || attr->__reserved_2 || attr->__reserved_3 ||
-	    attr->sample_type & ~KNOWN_SAMPLE_TYPES || attr->read_format >= 2 * FORMAT_LOST)
+	if (attr->reserved_1 || attr->reserved_2 || attr->reserved_3 ||
+	    attr->sample_type & ~KNOWN_SAMPLE_TYPES || attr->read_format >= 2 * PERF_FORMAT_LOST)
 		return refuse(miss, -EINVAL, REASON_INVALID,
 			      "the attr has bits set that the kernel does not know");
 	if ((attr->inherit_thread && !attr->inherit) ||
@@ -29,7 +30,7 @@ static int check_attr(struct perf_event_attr *attr, uint64_t flags, struct miss 
 	attr->branch_sample_type = attr_branch_type(attr);
 	if (!(attr->sample_type & PERF_SAMPLE_BRANCH_STACK))
 		return 0;
-	if (attr->branch_sample_type >= 2 * BRANCH_COUNTERS ||
+	if (attr->branch_sample_type >= 2 * PERF_SAMPLE_BRANCH_COUNTERS ||
 	    !(attr->branch_sample_type & ~(uint64_t)PERF_SAMPLE_BRANCH_PLM_ALL))
 		return refuse(miss, -EINVAL, REASON_INVALID,
 			      "branch_sample_type names no kind of branch that the kernel knows");
@@ -42,11 +43,11 @@ static int check_attr(struct perf_event_attr *attr, uint64_t flags, struct miss 
 static int check_permission(const struct machine *machine, const struct perf_event_attr *attr,
 			    struct miss *miss)
 {
-	if (machine->paranoid > 2)
+	if (machine->kernel.paranoid > 2)
 		return refuse(miss, -EACCES, REASON_PERMISSION,
 			      "perf_event_paranoid is above 2, where Debian and Ubuntu refuse "
 			      "every event");
-	if (machine->paranoid > 1 &&
+	if (machine->kernel.paranoid > 1 &&
 	    (!attr->exclude_kernel || attr->branch_sample_type & PERF_SAMPLE_BRANCH_KERNEL))
 		return refuse(miss, -EACCES, REASON_PERMISSION,
 			      "it includes the kernel, which needs perf_event_paranoid at 1 or "
@@ -68,10 +69,10 @@ static int find_context(struct sim *sim, const struct open_call *call, struct si
 	if (task && event->leader->attr.inherit != event->attr.inherit)
 		return refuse(miss, -EINVAL, REASON_INVALID,
 			      "a member must be inherited if, and only if, its leader is");
-	if (call->cpu >= machine->nr_cpus || call->cpu < (task ? -1 : 0))
+	if (call->cpu >= machine->hardware.nr_cpus || call->cpu < (task ? -1 : 0))
 		return refuse(miss, -EINVAL, REASON_INVALID,
 			      "an event needs a task or a CPU, and the CPU must exist");
-	if (call->cpu >= 0 && !task && !cpuset_has(&machine->online, call->cpu))
+	if (call->cpu >= 0 && !task && !cpuset_has(&machine->hardware.online, call->cpu))
 		return refuse(miss, -ENODEV, REASON_WRONG_CPU, "its CPU is offline");
 	event->context = task ? &task->context : NULL;
 	return 0;
@@ -96,8 +97,8 @@ static int make_room(struct sim *sim, const struct sim_event *event, const struc
 		return lane_get(sim, event->cpu, home, &lane);
 	if (task->queues)
 		return 0;
-	task->queues = calloc(sim->machine->pmus.n, sizeof(*task->queues));
-	for (size_t i = 0; task->queues && i < sim->machine->pmus.n; i++)
+	task->queues = calloc(sim->machine->hardware.pmus.n, sizeof(*task->queues));
+	for (size_t i = 0; task->queues && i < sim->machine->hardware.pmus.n; i++)
 		queue_init(&task->queues[i]);
 	return task->queues ? 0 : -ENOMEM;
 }
@@ -106,7 +107,7 @@ static int check(struct sim *sim, const struct open_call *call, struct sim_event
 		 struct miss *miss)
 {
 	const struct machine *machine = sim->machine;
-	const bool privileged = machine->privileged || event->user != USER_SELF;
+	const bool privileged = machine->limits.privileged || event->user != USER_SELF;
 	const struct perf_event_attr *attr = &event->attr;
 
 	TRY(check_attr(&event->attr, call->flags, miss));
@@ -120,7 +121,7 @@ static int check(struct sim *sim, const struct open_call *call, struct sim_event
 	TRY(find_context(sim, call, event, miss));
 	TRY(driver_init(machine, event, event->context, privileged, miss));
 	TRY(validate_for_driver(event, miss));
-	if (!event->context && !privileged && machine->paranoid > 0)
+	if (!event->context && !privileged && machine->kernel.paranoid > 0)
 		return refuse(miss, -EACCES, REASON_PERMISSION,
 			      "counting a whole CPU needs perf_event_paranoid at 0 or below");
 	if (!event->context)
@@ -193,9 +194,9 @@ int event_open(struct sim *sim, const struct open_call *call, struct sim_event *
 	event->user = user;
 	event->leader = leader && !(call->flags & PERF_FLAG_FD_NO_GROUP) ? leader : event;
 	event->state = call->attr.disabled ? STATE_OFF : STATE_WAITING;
-	event->label = sim_intern(sim, call->label ? call->label
-						   : catalog_describe(&scratch, sim->catalog,
-								      &call->attr, call->cpu));
+	event->label = sim_intern(
+		sim, call->label ? call->label
+				 : arena_printf(&scratch, "event %#" PRIx64, call->attr.config));
 	init_links(event);
 	sim->refusal = (struct miss){ .member = event->label };
 

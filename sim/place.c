@@ -7,25 +7,25 @@ enum { MAX_BACKTRACK_POINTS = 2 };
 /* The events of one attempt, with the counters that each may use in it. */
 struct attempt {
 	size_t count;
-	struct claim *claims[MAX_COUNTERS];
+	struct hw_event *claims[MAX_COUNTERS];
 	uint64_t allowed[MAX_COUNTERS];
 	int16_t chosen[MAX_COUNTERS];
 	int most_general;
 };
 
-static uint64_t footprint(const struct claim *claim, int counter)
+static uint64_t footprint(const struct hw_event *claim, int counter)
 {
 	return (claim->pair && counter < FIRST_FIXED_COUNTER ? UINT64_C(3) : UINT64_C(1))
 	       << counter;
 }
 
-uint64_t claim_footprint(const struct claim *claim)
+uint64_t claim_footprint(const struct hw_event *claim)
 {
 	return claim->counter < 0 ? 0 : footprint(claim, claim->counter);
 }
 
 /* Fixed counters before general ones, lowest first. */
-static int first_free(const struct claim *claim, uint64_t allowed, uint64_t used)
+static int first_free(const struct hw_event *claim, uint64_t allowed, uint64_t used)
 {
 	uint64_t usable = allowed & ~used;
 
@@ -124,7 +124,7 @@ static bool assign_in_order(struct attempt *a, size_t settled)
 	return true;
 }
 
-bool claims_clash(const struct claim *on, const struct claim *newcomer, int index)
+bool claims_clash(const struct hw_event *on, const struct hw_event *newcomer, int index)
 {
 	if (index == BRANCH_FILTER_REGISTER)
 		return on->branch_filter && newcomer->branch_filter &&
@@ -144,7 +144,7 @@ static bool register_is_free(const struct attempt *a, size_t i, int index)
 static bool take_registers(struct attempt *a, size_t settled)
 {
 	for (size_t i = settled; i < a->count; i++) {
-		struct claim *claim = a->claims[i];
+		struct hw_event *claim = a->claims[i];
 		const int16_t own = claim->register_index;
 
 		if (own != NO_REGISTER && !register_is_free(a, i, own)) {
@@ -197,7 +197,7 @@ static enum obstacle assign(const struct bank *bank, struct attempt *a)
 	return restricted && assign_greedily(a) ? OBSTACLE_SIBLING : OBSTACLE_COUNTERS;
 }
 
-enum obstacle bank_add(struct bank *bank, struct claim *const *claims, size_t count)
+enum obstacle bank_add(struct bank *bank, struct hw_event *const *claims, size_t count)
 {
 	struct attempt a;
 
@@ -221,7 +221,7 @@ enum obstacle bank_add(struct bank *bank, struct claim *const *claims, size_t co
 	return OBSTACLE_NONE;
 }
 
-void bank_remove(struct bank *bank, const struct claim *claim)
+void bank_remove(struct bank *bank, const struct hw_event *claim)
 {
 	size_t kept = 0;
 
@@ -242,9 +242,9 @@ void trial_init(struct trial *trial, const struct pmu *pmu, bool validating)
 	trial->bank.count = 0;
 }
 
-enum obstacle trial_add(struct trial *trial, const struct claim *const *claims, size_t count)
+enum obstacle trial_add(struct trial *trial, const struct hw_event *const *claims, size_t count)
 {
-	struct claim *copies[MAX_COUNTERS];
+	struct hw_event *copies[MAX_COUNTERS];
 
 	if (count > MAX_COUNTERS - trial->bank.count)
 		return OBSTACLE_COUNTERS;
@@ -255,7 +255,8 @@ enum obstacle trial_add(struct trial *trial, const struct claim *const *claims, 
 	return bank_add(&trial->bank, copies, count);
 }
 
-void mask_survey_add(struct mask_survey *survey, const struct pmu *pmu, const struct claim *claim)
+void mask_survey_add(struct mask_survey *survey, const struct pmu *pmu,
+		     const struct hw_event *claim)
 {
 	const uint64_t all = BIT(pmu->counters) - 1, general = claim->counters & GENERAL_COUNTERS;
 
@@ -287,7 +288,7 @@ bool mask_survey_history_matters(const struct mask_survey *survey, const struct 
 	return keeps_counters && (survey->irregular || (survey->pairs && survey->count));
 }
 
-static bool augment(const struct claim *const *claims, size_t i, int *holders, uint64_t *visited)
+static bool augment(const struct hw_event *const *claims, size_t i, int *holders, uint64_t *visited)
 {
 	while (claims[i]->counters & ~*visited) {
 		const int counter = __builtin_ctzll(claims[i]->counters & ~*visited);
@@ -302,7 +303,7 @@ static bool augment(const struct claim *const *claims, size_t i, int *holders, u
 	return false;
 }
 
-bool matching_exists(const struct claim *const *claims, size_t count)
+bool matching_exists(const struct hw_event *const *claims, size_t count)
 {
 	int holders[MAX_COUNTERS];
 

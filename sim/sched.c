@@ -52,7 +52,7 @@ struct queue *lane_task_queue(const struct sim *sim, const struct lane *lane)
 }
 
 size_t group_claims(struct sim_event *leader, bool ever_enabled,
-		    struct claim *out[MAX_COUNTERS + 1])
+		    struct hw_event *out[MAX_COUNTERS + 1])
 {
 	size_t count = 0;
 
@@ -104,7 +104,7 @@ static void look_at_siblings(struct lane *lane)
 	lane->bank.sibling_used = lane->bank.sibling_corrupting = 0;
 	for (const struct lane *other = lane->sibling; other != lane; other = other->sibling) {
 		for (size_t i = 0; i < other->bank.count; i++) {
-			const struct claim *claim = other->bank.on[i];
+			const struct hw_event *claim = other->bank.on[i];
 
 			lane->bank.sibling_used |= claim_footprint(claim);
 			lane->bank.sibling_corrupting |=
@@ -117,7 +117,7 @@ static void look_at_siblings(struct lane *lane)
 static bool try_group(const struct sim *sim, struct lane *lane, struct sim_event *leader,
 		      struct link *on, uint64_t now_ns)
 {
-	struct claim *claims[MAX_COUNTERS + 1];
+	struct hw_event *claims[MAX_COUNTERS + 1];
 
 	if (lane->pmu != sim->software) {
 		if (lane->exclusive || (leader->attr.exclusive && !list_is_empty(on)))
@@ -264,7 +264,7 @@ static void send_to_back(struct queue *queue, struct sim_event *leader)
 bool lane_rotate(struct sim *sim, struct lane *lane, uint64_t now_ns, bool forget)
 {
 	const size_t count = forget ? lane->bank.count : 0;
-	struct claim *before[MAX_COUNTERS];
+	struct hw_event *before[MAX_COUNTERS];
 	struct queue *task = lane_task_queue(sim, lane);
 	struct sim_event *of_cpu = next_to_rotate(&lane->own, lane->cpu),
 			 *of_task = next_to_rotate(task, lane->cpu);

@@ -58,7 +58,8 @@ int script_spawn(struct backend *self, const struct command *command, struct dia
 	TRY(pid);
 	struct task *task = task_find(sim, pid);
 
-	task->home_cpu = command->cpu < 0 ? cpuset_next(&sim->machine->online, -1) : command->cpu;
+	task->home_cpu =
+		command->cpu < 0 ? cpuset_next(&sim->machine->hardware.online, -1) : command->cpu;
 	task->busy_ns = sleeps ? SLEEP_STARTUP_NS : life;
 	task->life_ns = MAX(life, task->busy_ns);
 	if (command->only_times)

@@ -39,7 +39,7 @@ static struct sim *begin_call(struct backend *self)
 {
 	struct sim *sim = (struct sim *)self;
 
-	sim_advance_to(sim, sim->now_ns + sim->machine->call_cost_ns);
+	sim_advance_to(sim, sim->now_ns + sim->machine->limits.call_cost_ns);
 	return sim;
 }
 
@@ -174,9 +174,9 @@ static int do_threads(struct backend *self, int pid, struct arena *arena, thread
 static bool do_raise_descriptor_limit(struct backend *self)
 {
 	struct sim *sim = (struct sim *)self;
-	const bool room = sim->descriptor_limit < sim->machine->descriptors_hard;
+	const bool room = sim->descriptor_limit < sim->machine->limits.descriptors_hard;
 
-	sim->descriptor_limit = sim->machine->descriptors_hard;
+	sim->descriptor_limit = sim->machine->limits.descriptors_hard;
 	return room;
 }
 
@@ -235,39 +235,36 @@ static int add_cpu(struct sim *sim, int number)
 
 	cpu->context = (struct context){ .cpu = number, .running = true };
 	link_init(&cpu->context.events);
-	cpu->lanes = arena_alloc(&sim->arena, machine->pmus.n, sizeof(struct lane *));
+	cpu->lanes = arena_alloc(&sim->arena, machine->hardware.pmus.n, sizeof(struct lane *));
 	if (!cpu->lanes)
 		return -ENOMEM;
-	for (size_t i = 0; i < machine->pmus.n; i++) {
-		const struct pmu *pmu = &machine->pmus.v[i];
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++) {
+		const struct pmu *pmu = &machine->hardware.pmus.v[i];
 
 		if (pmu != sim->software && !(pmu_is_core(pmu) && cpuset_has(&pmu->cpus, number)))
 			continue;
 		TRY(lane_get(sim, number, pmu, &lane));
-		if (machine->smt && disturbs_sibling(pmu))
+		if (machine->hardware.smt && disturbs_sibling(pmu))
 			join_siblings(sim, lane);
 	}
 	return 0;
 }
 
-static int boot(struct sim *sim, struct diag *diag)
+static int boot(struct sim *sim)
 {
 	const struct machine *machine = sim->machine;
 
-	ALLOC(&sim->arena, sim->cpus, (size_t)machine->nr_cpus);
-	FOR_EACH_CPU(cpu, &machine->online)
+	ALLOC(&sim->arena, sim->cpus, (size_t)machine->hardware.nr_cpus);
+	FOR_EACH_CPU(cpu, &machine->hardware.online)
 		TRY(add_cpu(sim, cpu));
-	if (machine->nmi_watchdog)
+	if (machine->kernel.nmi_watchdog)
 		TRY(watchdog_start(sim));
-	TRY(sim_add_workloads(sim, machine->workload, diag));
-	TRY(sim_add_rivals(sim, machine->rivals, diag));
 	TRY(sim_task_fork(sim, &(struct task_spec){ .name = "main" }));
-	return sim_task_place(sim, SIM_MAIN_PID, cpuset_next(&machine->online, -1));
+	return sim_task_place(sim, SIM_MAIN_PID, cpuset_next(&machine->hardware.online, -1));
 }
 
-int sim_new(struct sim **out, struct catalog *catalog, struct diag *diag)
+int sim_new(struct sim **out, const struct machine *machine)
 {
-	const struct machine *machine = catalog->machine;
 	struct sim *sim = calloc(1, sizeof(*sim));
 
 	if (!sim)
@@ -275,16 +272,15 @@ int sim_new(struct sim **out, struct catalog *catalog, struct diag *diag)
 	*sim = (struct sim){
 		.backend = { &operations, machine },
 		.machine = machine,
-		.catalog = catalog,
 		.software = machine_pmu_of_type(machine, PERF_TYPE_SOFTWARE),
 		.next_script_ns = NO_DEADLINE,
-		.descriptor_limit = machine->descriptors,
+		.descriptor_limit = machine->limits.descriptors,
 		.next_pid = SIM_MAIN_PID,
 		.next_user = FIRST_RIVAL,
 	};
 	link_init(&sim->tasks);
 	link_init(&sim->events);
-	const int err = boot(sim, diag);
+	const int err = boot(sim);
 
 	if (err) {
 		sim_free(sim);
@@ -318,12 +314,7 @@ void sim_set_stepping(struct sim *sim, bool stepping)
 	sim->stepping = stepping;
 }
 
-int sim_add_workloads(struct sim *sim, const struct node *node, struct diag *diag)
+const struct cpuset *sim_online(const struct sim *sim)
 {
-	if (!node)
-		return 0;
-	TRY(workloads_load(&sim->arena, sim->catalog, node, sim->now_ns, &sim->workloads, diag));
-	FOR_EACH_CPU(cpu, &sim->machine->online)
-		cpu_rebind(sim, cpu);
-	return 0;
+	return &sim->machine->hardware.online;
 }

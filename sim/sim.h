@@ -6,15 +6,14 @@
 #define PMUSIM_SIM_SIM_H
 
 #include "core/backend.h"
-#include "core/events/catalog.h"
 
 /* The task that pid 0 means. It is called "main" and starts on CPU 0. */
 enum { SIM_MAIN_PID = 1000 };
 
 struct sim;
 
-/* Starts the watchdog, and the machine's own rivals and workload. The catalog must outlive it. */
-int sim_new(struct sim **out, struct catalog *catalog, struct diag *diag);
+/* Starts the watchdog and the main task. The machine must outlive it. */
+int sim_new(struct sim **out, const struct machine *machine);
 void sim_free(struct sim *sim);
 struct backend *sim_backend(struct sim *sim);
 
@@ -44,15 +43,40 @@ int sim_task_place(struct sim *sim, int pid, int cpu);
 /* Whether any of its events, inherited ones included, is enabled. */
 bool sim_task_is_counted(const struct sim *sim, int pid);
 
-/* One workload or a list of them. Phases start now; a later workload wins over an earlier. */
-int sim_add_workloads(struct sim *sim, const struct node *node, struct diag *diag);
+/* The CPUs that are online now. */
+const struct cpuset *sim_online(const struct sim *sim);
 
-/* Another user opens and enables CPU-wide events: a list, or {events, cpus}. Returns its id. */
-int sim_add_rival(struct sim *sim, const struct node *node, struct diag *diag);
+enum { MAX_WORKLOAD_EVENTS = 4096 };
+#define PHASE_FOR_EVER BIT(62)
 
-/* One such rival or a list of them. */
-int sim_add_rivals(struct sim *sim, const struct node *node, struct diag *diag);
-void sim_remove_rival(struct sim *sim, int id);
+/* Whom a workload is for, and its phases, which repeat. */
+struct workload_spec {
+	const char *task; /* the name of its tasks, or NULL for all */
+	const struct cpuset *cpus; /* NULL for all */
+	const uint64_t *lengths_ns;
+	size_t nr_phases;
+};
+
+/* An event's rate in some phases. With one level excluded, it is the other's rate alone. */
+struct rate_spec {
+	const struct pmu *pmu;
+	const struct perf_event_attr *attr;
+	uint64_t per_second;
+	size_t first_phase, end_phase;
+};
+
+/* Make one, set its rates, and start it. A later workload wins over an earlier. */
+struct workload;
+int sim_workload_new(struct sim *sim, const struct workload_spec *spec, struct workload **out);
+/* -ENOENT if the PMU has no such event, and -E2BIG past MAX_WORKLOAD_EVENTS. */
+int sim_workload_set(struct sim *sim, struct workload *workload, const struct rate_spec *spec);
+int sim_workload_start(struct sim *sim, struct workload *workload);
+
+/* Another user of the PMU, who is privileged and whose calls take no time. Returns its id. */
+int sim_rival_new(struct sim *sim);
+/* A `member` joins the group of the rival's last event. */
+int sim_rival_open(struct sim *sim, int rival, const struct open_call *call, bool member);
+void sim_rival_remove(struct sim *sim, int rival);
 
 /* The one command whose stand-in is not simply busy. */
 bool command_is_sleep(const char *const *argv);

@@ -68,7 +68,7 @@ static uint64_t heads(const struct search *s)
 
 static int print_event(struct search *s, struct sim_event *event)
 {
-	const struct claim *claim = &event->claim;
+	const struct hw_event *claim = &event->claim;
 
 	PUSH(&s->arena, s->events, event);
 	PUSH(&s->arena, s->current,
@@ -254,7 +254,7 @@ void event_sync(struct sim *sim, const struct sim_event *event)
 
 void cpu_sync(struct sim *sim, int cpu)
 {
-	for (size_t i = 0; i < sim->machine->pmus.n; i++) {
+	for (size_t i = 0; i < sim->machine->hardware.pmus.n; i++) {
 		struct lane *lane = sim->cpus[cpu].lanes[i];
 
 		if (lane) {

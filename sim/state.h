@@ -2,7 +2,8 @@
 #ifndef PMUSIM_SIM_STATE_H
 #define PMUSIM_SIM_STATE_H
 
-#include "core/readout.h"
+#include "core/abi/readout.h"
+#include "core/base/map.h"
 #include "sim/inspect.h"
 #include "sim/list.h"
 #include "sim/place.h"
@@ -74,7 +75,7 @@ struct totals {
 struct sim_event {
 	struct perf_event_attr attr;
 	struct signal signal;
-	struct claim claim;
+	struct hw_event claim;
 	const char *label;
 	uint64_t id;
 	int cpu, user;
@@ -126,7 +127,6 @@ struct handle {
 struct sim {
 	struct backend backend;
 	const struct machine *machine;
-	struct catalog *catalog;
 	const struct pmu *software;
 	struct arena arena;
 	struct map labels;
@@ -156,7 +156,7 @@ struct sim {
 
 static inline size_t pmu_index(const struct sim *sim, const struct pmu *pmu)
 {
-	return (size_t)(pmu - sim->machine->pmus.v);
+	return (size_t)(pmu - sim->machine->hardware.pmus.v);
 }
 
 static inline bool event_is_hardware(const struct sim_event *event)
@@ -235,7 +235,7 @@ struct lane *lane_of(const struct sim *sim, const struct sim_event *event);
 struct queue *queue_of(const struct sim *sim, const struct sim_event *event);
 struct queue *lane_task_queue(const struct sim *sim, const struct lane *lane);
 size_t group_claims(struct sim_event *leader, bool ever_enabled,
-		    struct claim *out[MAX_COUNTERS + 1]);
+		    struct hw_event *out[MAX_COUNTERS + 1]);
 void event_switch_off(struct sim *sim, struct sim_event *event, uint64_t now_ns);
 void group_switch_off(struct sim *sim, struct sim_event *leader, uint64_t now_ns);
 void lane_replace(struct sim *sim, struct lane *lane, bool cpu_wide, bool pinned);
@@ -264,7 +264,8 @@ int script_release(struct backend *self, int pid);
 void script_terminate(struct backend *self, int pid, struct task_end *end);
 
 /* diagnose.c */
-void miss_probe(struct miss *miss, struct trial *trial, struct claim *const *claims, size_t count);
+void miss_probe(struct miss *miss, struct trial *trial, struct hw_event *const *claims,
+		size_t count);
 void miss_record(struct sim *sim, struct lane *lane, struct sim_event *leader, bool first_in_pass);
 bool miss_if_stuck(struct sim *sim, struct lane *lane, struct sim_event *leader, struct miss *miss);
 void miss_blame_for_sharing(struct sim *sim, struct lane *lane, struct sim_event *leader,

@@ -56,7 +56,7 @@ static void switch_out(struct sim *sim, struct sim_cpu *cpu)
 
 	if (!task->exited)
 		count_on_cpu(sim, task, PERF_COUNT_SW_CONTEXT_SWITCHES);
-	for (size_t i = 0; i < sim->machine->pmus.n; i++)
+	for (size_t i = 0; i < sim->machine->hardware.pmus.n; i++)
 		if (cpu->lanes[i])
 			lane_task_out(sim, cpu->lanes[i]);
 	FOR_EACH_EVENT(event, &task->context)
@@ -80,7 +80,7 @@ static void place_task_groups(struct sim *sim, const struct task *task)
 	const struct sim_cpu *cpu = &sim->cpus[task->context.cpu];
 	const bool pinned = has_pinned_group(task);
 
-	for (size_t i = 0; task->queues && i < sim->machine->pmus.n; i++)
+	for (size_t i = 0; task->queues && i < sim->machine->hardware.pmus.n; i++)
 		if (cpu->lanes[i])
 			lane_replace(sim, cpu->lanes[i], false, pinned);
 }
@@ -141,7 +141,7 @@ int sim_task_place(struct sim *sim, int pid, int cpu)
 
 	if (!task)
 		return -ESRCH;
-	if (cpu != -1 && !cpuset_has(&sim->machine->online, cpu))
+	if (cpu != -1 && !cpuset_has(&sim->machine->hardware.online, cpu))
 		return -EINVAL;
 	task_want(sim, task, cpu, true);
 	return 0;
@@ -151,7 +151,7 @@ static int inherit_events(struct sim *sim, struct task *parent, struct task *chi
 {
 	if (parent->context.running)
 		cpu_sync(sim, parent->context.cpu);
-	for (size_t i = 0; parent->queues && i < 2 * sim->machine->pmus.n; i++) {
+	for (size_t i = 0; parent->queues && i < 2 * sim->machine->hardware.pmus.n; i++) {
 		struct queue *queue = &parent->queues[i / 2];
 
 		FOR_EACH_GROUP(leader, i % 2 ? &queue->flexible : &queue->pinned)

@@ -17,7 +17,7 @@ static int check_fits_alone(struct sim_event *event, struct miss *miss)
 {
 	const struct pmu *pmu = event->signal.pmu;
 	struct sim_event *leader = event->leader;
-	struct claim *claims[MAX_COUNTERS + 2];
+	struct hw_event *claims[MAX_COUNTERS + 2];
 	struct trial trial;
 	size_t count = 0;
 
@@ -30,7 +30,7 @@ static int check_fits_alone(struct sim_event *event, struct miss *miss)
 	if (event != leader && counts_in_validation(event, true))
 		claims[count++] = &event->claim;
 	trial_init(&trial, pmu, true);
-	if (!trial_add(&trial, (const struct claim *const *)claims, count))
+	if (!trial_add(&trial, (const struct hw_event *const *)claims, count))
 		return 0;
 	miss_probe(miss, &trial, claims, count);
 	return -EINVAL;

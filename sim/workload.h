@@ -3,7 +3,7 @@
 #define PMUSIM_SIM_WORKLOAD_H
 
 #include "core/base/number.h"
-#include "core/events/catalog.h"
+#include "core/machine/machine.h"
 
 /* An event as the hardware sees it, so that `cycles` and its raw code are the same thing. */
 struct signal {
@@ -39,9 +39,6 @@ struct rate {
 	const struct track *track;
 	bool user, kernel;
 };
-
-int workloads_load(struct arena *arena, struct catalog *catalog, const struct node *node,
-		   uint64_t start_ns, workloads *out, struct diag *diag);
 
 struct split default_rate(const struct machine *machine, const struct signal *signal);
 

@@ -1,7 +1,7 @@
 /* Looks names up, and finds the name of an encoding. */
 #include "core/events/catalog.h"
 
-#include "core/generic.h"
+#include "core/abi/generic.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -43,8 +43,8 @@ const char *catalog_pmu_wanted(const struct catalog *catalog, const char *name)
 
 void catalog_offer_events(const struct catalog *catalog, struct near_miss *miss)
 {
-	for (size_t p = 0; p < catalog->machine->pmus.n; p++) {
-		const struct pmu *pmu = &catalog->machine->pmus.v[p];
+	for (size_t p = 0; p < catalog->machine->hardware.pmus.n; p++) {
+		const struct pmu *pmu = &catalog->machine->hardware.pmus.v[p];
 
 		for (size_t i = 0; i < pmu->aliases.n; i++)
 			near_miss_offer(miss, pmu->aliases.v[i].name);

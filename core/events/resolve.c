@@ -1,7 +1,7 @@
 /* Finds the attrs that an item stands for. */
+#include "core/abi/generic.h"
 #include "core/base/number.h"
 #include "core/events/syntax.h"
-#include "core/generic.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -139,8 +139,8 @@ static int add_generic(struct resolver *r, struct choice choice)
 		choice.pmu = machine_core_pmu(r->machine, -1);
 	if (!hybrid || choice.type == PERF_TYPE_SOFTWARE || choice.type == PERF_TYPE_RAW)
 		return add_event(r, choice, hybrid && choice.type == PERF_TYPE_RAW);
-	for (size_t i = 0; i < r->machine->pmus.n; i++) {
-		choice.pmu = &r->machine->pmus.v[i];
+	for (size_t i = 0; i < r->machine->hardware.pmus.n; i++) {
+		choice.pmu = &r->machine->hardware.pmus.v[i];
 		if (pmu_is_core(choice.pmu))
 			TRY(add_event(r, choice, true));
 	}
@@ -193,8 +193,8 @@ static int add_by_pmu(struct resolver *r)
 	const struct pmu *lacking = NULL;
 	int matched = 0;
 
-	for (size_t i = 0; i < r->machine->pmus.n; i++) {
-		const struct pmu *pmu = &r->machine->pmus.v[i];
+	for (size_t i = 0; i < r->machine->hardware.pmus.n; i++) {
+		const struct pmu *pmu = &r->machine->hardware.pmus.v[i];
 		struct choice choice = { .pmu = pmu, .type = pmu->type };
 
 		if (!pmu_matches(pmu, r->spelling->name))
@@ -225,8 +225,8 @@ static int add_by_name(struct resolver *r)
 {
 	int found = 0;
 
-	for (size_t i = 0; i < r->machine->pmus.n; i++) {
-		const struct pmu *pmu = &r->machine->pmus.v[i];
+	for (size_t i = 0; i < r->machine->hardware.pmus.n; i++) {
+		const struct pmu *pmu = &r->machine->hardware.pmus.v[i];
 		const struct choice choice = {
 			pmu, catalog_find(r->list->catalog, pmu, r->spelling->name),
 			.type = pmu->type
@@ -272,8 +272,8 @@ static int fail_unknown(struct resolver *r)
 			       "'%s' needs the PMU %s, which %s does not have", spelling->name,
 			       wanted, r->machine->name);
 	if (spelling->slashed) {
-		for (size_t i = 0; i < r->machine->pmus.n; i++)
-			near_miss_offer(&miss, r->machine->pmus.v[i].name);
+		for (size_t i = 0; i < r->machine->hardware.pmus.n; i++)
+			near_miss_offer(&miss, r->machine->hardware.pmus.v[i].name);
 		if (!miss.best && strcasecmp(spelling->name, "cpu") == 0 &&
 		    machine_core_pmu(r->machine, -1))
 			miss.best = machine_core_pmu(r->machine, -1)->name;

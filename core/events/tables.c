@@ -289,7 +289,7 @@ static int read_architecture(struct reader *r, const char *folder)
 
 		TRY(strings_split(r->arena, &columns, lines.v[i], ","));
 		if (columns.n < 3 || columns.v[0][0] == '#' ||
-		    !cpuid_matches(columns.v[0], r->catalog->machine->cpuid))
+		    !cpuid_matches(columns.v[0], r->catalog->machine->hardware.cpuid))
 			continue;
 		const char *model = arena_printf(r->arena, "%s/%s", folder, columns.v[2]);
 

@@ -71,38 +71,39 @@ static int build_limits(struct machine *machine, const struct node *root, struct
 
 	const struct node *paranoid = node_get(root, "paranoid");
 
-	machine->privileged = !paranoid || paranoid->kind == NODE_NULL;
-	machine->paranoid = DEFAULT_PARANOID;
-	TRY(node_int(machine->privileged ? NULL : paranoid, -1, 4, &machine->paranoid, diag));
+	machine->limits.privileged = !paranoid || paranoid->kind == NODE_NULL;
+	machine->kernel.paranoid = DEFAULT_PARANOID;
+	TRY(node_int(machine->limits.privileged ? NULL : paranoid, -1, 4, &machine->kernel.paranoid,
+		     diag));
 
 	TRY(node_int(node_get(root, "descriptors"), 3, DEFAULT_DESCRIPTORS, &soft, diag));
 	int hard = soft;
 
 	TRY(node_int(node_get(root, "descriptors_hard"), node_get(root, "descriptors") ? soft : 3,
 		     DEFAULT_DESCRIPTORS, &hard, diag));
-	machine->descriptors = (uint64_t)MIN(soft, hard);
-	machine->descriptors_hard = (uint64_t)hard;
+	machine->limits.descriptors = (uint64_t)MIN(soft, hard);
+	machine->limits.descriptors_hard = (uint64_t)hard;
 
-	machine->call_cost_ns = NS_PER_US;
-	TRY(node_duration(cost, &machine->call_cost_ns, diag));
-	if (machine->call_cost_ns > NS_PER_S)
+	machine->limits.call_cost_ns = NS_PER_US;
+	TRY(node_duration(cost, &machine->limits.call_cost_ns, diag));
+	if (machine->limits.call_cost_ns > NS_PER_S)
 		return FAIL_MISMATCH(cost, "at most 1s", diag);
 
-	machine->bperf_map_entries = DEFAULT_MAP_ENTRIES;
+	machine->kernel.bperf_map_entries = DEFAULT_MAP_ENTRIES;
 	TRY(node_keys(bperf, WORDS("map_entries"), diag));
-	return node_int(node_get(bperf, "map_entries"), 1, 65536, &machine->bperf_map_entries,
-			diag);
+	return node_int(node_get(bperf, "map_entries"), 1, 65536,
+			&machine->kernel.bperf_map_entries, diag);
 }
 
 int machine_build(struct machine *machine, const struct node *root, struct diag *diag)
 {
 	const struct node *definitions = node_get(root, "metrics"), *pmus = node_get(root, "pmus");
 
-	machine->description = machine->cpuid = "";
-	machine->tsc_hz = 2500000000;
+	machine->description = machine->hardware.cpuid = "";
+	machine->hardware.tsc_hz = 2500000000;
 	TRY(node_string(node_get(root, "name"), &machine->name, diag));
 	TRY(node_string(node_get(root, "description"), &machine->description, diag));
-	TRY(node_string(node_get(root, "cpuid"), &machine->cpuid, diag));
+	TRY(node_string(node_get(root, "cpuid"), &machine->hardware.cpuid, diag));
 	TRY(node_bool(node_get(root, "constraints_unknown"), &machine->constraints_unknown, diag));
 	TRY(build_limits(machine, root, diag));
 	TRY(machine_build_topology(machine, root, diag));
@@ -113,8 +114,8 @@ int machine_build(struct machine *machine, const struct node *root, struct diag 
 
 	const struct pmu *core = machine_core_pmu(machine, -1);
 
-	machine->nmi_watchdog = core && core->driver == DRIVER_X86;
-	TRY(node_bool(node_get(root, "nmi_watchdog"), &machine->nmi_watchdog, diag));
+	machine->kernel.nmi_watchdog = core && core->driver == DRIVER_X86;
+	TRY(node_bool(node_get(root, "nmi_watchdog"), &machine->kernel.nmi_watchdog, diag));
 	TRY(node_expect(definitions, NODE_MAP, diag));
 	FOR_EACH_CHILD(metric, definitions)
 		if (metric->kind != NODE_NULL)

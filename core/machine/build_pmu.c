@@ -139,8 +139,8 @@ static int build_cpus(const struct machine *machine, struct pmu *pmu, const stru
 	pmu->lists_cpus = pmu->driver == DRIVER_ARM || cores != ALL_CORES;
 	if (cores != ALL_CORES) {
 		pmu->cpus = (struct cpuset){ 0 };
-		FOR_EACH_CPU(cpu, &machine->online)
-			if (machine->cpus[cpu].small == (cores == SMALL_CORES))
+		FOR_EACH_CPU(cpu, &machine->hardware.online)
+			if (machine->hardware.cpus[cpu].small == (cores == SMALL_CORES))
 				cpuset_add(&pmu->cpus, cpu);
 	}
 	pmu->lists_cpus |= mask && pmu_is_core(pmu);
@@ -187,14 +187,14 @@ static int add_pmu(struct machine *machine, const struct pmu *pmu, struct place 
 	const struct pmu *twin =
 		pmu->type == NO_TYPE ? NULL : machine_pmu_of_type(machine, pmu->type);
 
-	if (machine->pmus.n == MAX_PMUS)
+	if (machine->hardware.pmus.n == MAX_PMUS)
 		return FAIL(diag, place, "more than the limit of %d PMUs", MAX_PMUS);
 	if (machine_pmu_named(machine, pmu->name))
 		return FAIL(diag, place, "there are two PMUs named '%s'", pmu->name);
 	if (twin)
 		return FAIL(diag, place, "'%s' and '%s' both have type %u", twin->name, pmu->name,
 			    pmu->type);
-	PUSH(&machine->arena, machine->pmus, *pmu);
+	PUSH(&machine->arena, machine->hardware.pmus, *pmu);
 	return 0;
 }
 
@@ -235,8 +235,8 @@ static void number_the_rest(struct machine *machine)
 {
 	uint32_t next = FIRST_DYNAMIC_TYPE;
 
-	for (size_t i = 0; i < machine->pmus.n; i++) {
-		struct pmu *pmu = &machine->pmus.v[i];
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++) {
+		struct pmu *pmu = &machine->hardware.pmus.v[i];
 
 		if (pmu->type == NO_TYPE && pmu->driver == DRIVER_X86 &&
 		    !machine_pmu_of_type(machine, PERF_TYPE_RAW))
@@ -262,7 +262,7 @@ int machine_build_pmus(struct machine *machine, const struct node *pmus, struct 
 		TRY(check_name(entry, diag));
 		TRY(node_keys(entry, pmu_keys, diag));
 		TRY(node_keys(variant, pmu_keys, diag));
-		if (variant && !machine->smt) {
+		if (variant && !machine->hardware.smt) {
 			TRY(node_merge(&machine->arena, entry, variant, &merged));
 			node = merged;
 		}
@@ -274,7 +274,7 @@ int machine_build_pmus(struct machine *machine, const struct node *pmus, struct 
 					      .family = "software",
 					      .config_mask = UINT64_MAX,
 					      .type = PERF_TYPE_SOFTWARE,
-					      .cpus = machine->online,
+					      .cpus = machine->hardware.online,
 					      .mux_interval_ns = 4 * NS_PER_MS };
 
 		TRY(add_pmu(machine, &software, pmus->place, diag));

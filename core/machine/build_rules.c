@@ -1,6 +1,6 @@
 /* Reads a PMU's counters, constraints, shared registers and event tables. */
+#include "core/abi/generic.h"
 #include "core/base/number.h"
-#include "core/generic.h"
 #include "core/machine/build.h"
 
 #include <string.h>

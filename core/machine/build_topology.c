@@ -6,9 +6,9 @@ static int from_list(struct machine *machine, const struct node *list, struct di
 	TRY(node_expect(list, NODE_LIST, diag));
 	if (!list->first)
 		return FAIL(diag, list->place, "a machine needs at least one CPU");
-	ALLOC(&machine->arena, machine->cpus, MAX_MACHINE_CPUS);
+	ALLOC(&machine->arena, machine->hardware.cpus, MAX_MACHINE_CPUS);
 	FOR_EACH_CHILD(entry, list) {
-		int number = machine->nr_cpus;
+		int number = machine->hardware.nr_cpus;
 		struct cpu cpu = { 0 };
 
 		TRY(node_keys(entry, WORDS("cpu", "socket", "die", "core", "node", "small"), diag));
@@ -16,7 +16,7 @@ static int from_list(struct machine *machine, const struct node *list, struct di
 		if (number >= MAX_MACHINE_CPUS)
 			return FAIL(diag, entry->place, "more than the limit of %d CPUs",
 				    MAX_MACHINE_CPUS);
-		if (cpuset_has(&machine->online, number))
+		if (cpuset_has(&machine->hardware.online, number))
 			return FAIL(diag, entry->place, "CPU %d is listed twice", number);
 		cpu.core = number;
 		TRY(node_int(node_get(entry, "socket"), 0, INT32_MAX, &cpu.socket, diag));
@@ -24,11 +24,12 @@ static int from_list(struct machine *machine, const struct node *list, struct di
 		TRY(node_int(node_get(entry, "core"), 0, INT32_MAX, &cpu.core, diag));
 		TRY(node_int(node_get(entry, "node"), 0, MAX_MACHINE_CPUS - 1, &cpu.node, diag));
 		TRY(node_bool(node_get(entry, "small"), &cpu.small, diag));
-		machine->cpus[number] = cpu;
-		cpuset_add(&machine->online, number);
-		machine->nr_cpus = MAX(machine->nr_cpus, number + 1);
+		machine->hardware.cpus[number] = cpu;
+		cpuset_add(&machine->hardware.online, number);
+		machine->hardware.nr_cpus = MAX(machine->hardware.nr_cpus, number + 1);
 	}
-	machine->smt = machine_count_domains(machine, SCOPE_CORE) < cpuset_count(&machine->online);
+	machine->hardware.smt = machine_count_domains(machine, SCOPE_CORE) <
+				cpuset_count(&machine->hardware.online);
 	return 0;
 }
 
@@ -49,13 +50,13 @@ static int from_numbers(struct machine *machine, const struct node *root, struct
 	TRY(node_int(node_get(root, "dies"), 1, per_socket, &dies, diag));
 	TRY(node_int(node_get(root, "nodes"), 1, sockets * per_socket, &nodes, diag));
 
-	ALLOC(&machine->arena, machine->cpus, (size_t)total);
+	ALLOC(&machine->arena, machine->hardware.cpus, (size_t)total);
 	for (int i = 0; i < sockets * per_socket; i++) {
 		const int socket = i / per_socket, core = i % per_socket;
 
 		for (int thread = 0; thread < (core < cores ? threads : 1); thread++) {
-			cpuset_add(&machine->online, machine->nr_cpus);
-			machine->cpus[machine->nr_cpus++] = (struct cpu){
+			cpuset_add(&machine->hardware.online, machine->hardware.nr_cpus);
+			machine->hardware.cpus[machine->hardware.nr_cpus++] = (struct cpu){
 				.socket = socket,
 				.die = socket * dies + core * dies / per_socket,
 				.core = core,
@@ -64,7 +65,7 @@ static int from_numbers(struct machine *machine, const struct node *root, struct
 			};
 		}
 	}
-	machine->smt = threads > 1;
+	machine->hardware.smt = threads > 1;
 	return 0;
 }
 
@@ -76,7 +77,7 @@ int machine_build_topology(struct machine *machine, const struct node *root, str
 	TRY(node_int(node_get(root, "cluster_cores"), 1, MAX_MACHINE_CPUS, &cluster_cores, diag));
 	TRY(list ? from_list(machine, list, diag) : from_numbers(machine, root, diag));
 	machine_assume_caches(machine);
-	FOR_EACH_CPU(cpu, &machine->online)
-		machine->cpus[cpu].cluster /= cluster_cores;
+	FOR_EACH_CPU(cpu, &machine->hardware.online)
+		machine->hardware.cpus[cpu].cluster /= cluster_cores;
 	return 0;
 }

@@ -40,17 +40,17 @@ bool cpuids_agree(const char *a, const char *b)
 
 const struct pmu *machine_pmu_named(const struct machine *machine, const char *name)
 {
-	for (size_t i = 0; i < machine->pmus.n; i++)
-		if (strcasecmp(machine->pmus.v[i].name, name) == 0)
-			return &machine->pmus.v[i];
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
+		if (strcasecmp(machine->hardware.pmus.v[i].name, name) == 0)
+			return &machine->hardware.pmus.v[i];
 	return NULL;
 }
 
 const struct pmu *machine_pmu_of_type(const struct machine *machine, uint32_t type)
 {
-	for (size_t i = 0; i < machine->pmus.n; i++)
-		if (machine->pmus.v[i].type == type)
-			return &machine->pmus.v[i];
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
+		if (machine->hardware.pmus.v[i].type == type)
+			return &machine->hardware.pmus.v[i];
 	return NULL;
 }
 
@@ -58,8 +58,8 @@ const struct pmu *machine_core_pmu(const struct machine *machine, int cpu)
 {
 	const struct pmu *found = NULL;
 
-	for (size_t i = 0; i < machine->pmus.n; i++) {
-		const struct pmu *pmu = &machine->pmus.v[i];
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++) {
+		const struct pmu *pmu = &machine->hardware.pmus.v[i];
 
 		if (pmu_is_core(pmu) && (cpu < 0 || cpuset_has(&pmu->cpus, cpu)) &&
 		    (!found || pmu->type < found->type))
@@ -72,8 +72,8 @@ bool machine_is_hybrid(const struct machine *machine)
 {
 	int count = 0;
 
-	for (size_t i = 0; i < machine->pmus.n; i++)
-		count += pmu_is_core(&machine->pmus.v[i]);
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
+		count += pmu_is_core(&machine->hardware.pmus.v[i]);
 	return count > 1;
 }
 
@@ -98,7 +98,7 @@ const struct pmu *machine_pmu_for(const struct machine *machine, const struct pe
 
 bool machine_same_domain(const struct machine *machine, enum scope scope, int a, int b)
 {
-	const struct cpu *x = &machine->cpus[a], *y = &machine->cpus[b];
+	const struct cpu *x = &machine->hardware.cpus[a], *y = &machine->hardware.cpus[b];
 
 	return (scope > SCOPE_SOCKET || x->socket == y->socket) &&
 	       (scope > SCOPE_DIE || x->die == y->die) &&
@@ -110,7 +110,7 @@ static int earlier_in_domain(const struct machine *machine, enum scope scope, in
 {
 	int other = cpu - 1;
 
-	while (other >= 0 && !(cpuset_has(&machine->online, other) &&
+	while (other >= 0 && !(cpuset_has(&machine->hardware.online, other) &&
 			       machine_same_domain(machine, scope, other, cpu)))
 		other--;
 	return other;
@@ -118,25 +118,26 @@ static int earlier_in_domain(const struct machine *machine, enum scope scope, in
 
 void machine_assume_caches(struct machine *machine)
 {
-	FOR_EACH_CPU(number, &machine->online) {
-		struct cpu *cpu = &machine->cpus[number];
+	FOR_EACH_CPU(number, &machine->hardware.online) {
+		struct cpu *cpu = &machine->hardware.cpus[number];
 		const int sibling = earlier_in_domain(machine, SCOPE_CORE, number);
 		const int neighbour = earlier_in_domain(machine, SCOPE_DIE, number);
 
 		cpu->cluster = cpu->core;
 		cpu->caches[0] = cpu->caches[1] =
-			sibling < 0 ? number : machine->cpus[sibling].caches[0];
-		cpu->caches[2] = neighbour < 0 ? number : machine->cpus[neighbour].caches[2];
+			sibling < 0 ? number : machine->hardware.cpus[sibling].caches[0];
+		cpu->caches[2] =
+			neighbour < 0 ? number : machine->hardware.cpus[neighbour].caches[2];
 	}
 }
 
 void machine_domains(const struct machine *machine, enum scope scope, struct cpuset *out)
 {
-	*out = machine->online;
+	*out = machine->hardware.online;
 	if (scope == SCOPE_CPU)
 		return;
 	*out = (struct cpuset){ 0 };
-	FOR_EACH_CPU(cpu, &machine->online)
+	FOR_EACH_CPU(cpu, &machine->hardware.online)
 		if (earlier_in_domain(machine, scope, cpu) < 0)
 			cpuset_add(out, cpu);
 }
@@ -164,7 +165,7 @@ int machine_read_cpus(const struct machine *machine, const struct node *node, st
 		cpuset_add(out, cpu);
 	}
 	FOR_EACH_CPU(cpu, out)
-		if (!cpuset_has(&machine->online, cpu))
+		if (!cpuset_has(&machine->hardware.online, cpu))
 			return FAIL(diag, node->place, "%s has no CPU %d", machine->name, cpu);
 	return 0;
 }
@@ -173,8 +174,8 @@ int machine_count_nodes(const struct machine *machine)
 {
 	int nodes = 0;
 
-	FOR_EACH_CPU(cpu, &machine->online)
-		nodes = MAX(nodes, machine->cpus[cpu].node + 1);
+	FOR_EACH_CPU(cpu, &machine->hardware.online)
+		nodes = MAX(nodes, machine->hardware.cpus[cpu].node + 1);
 	return nodes;
 }
 
@@ -185,8 +186,9 @@ static int compare_pmus(const void *a, const void *b)
 
 void machine_sort_pmus(struct machine *machine)
 {
-	if (machine->pmus.n)
-		qsort(machine->pmus.v, machine->pmus.n, sizeof(struct pmu), compare_pmus);
+	if (machine->hardware.pmus.n)
+		qsort(machine->hardware.pmus.v, machine->hardware.pmus.n, sizeof(struct pmu),
+		      compare_pmus);
 }
 
 const char *counter_name(struct arena *arena, int counter)

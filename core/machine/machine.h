@@ -5,7 +5,7 @@
 #ifndef PMUSIM_CORE_MACHINE_MACHINE_H
 #define PMUSIM_CORE_MACHINE_MACHINE_H
 
-#include "core/abi.h"
+#include "core/abi/abi.h"
 #include "core/base/cpuset.h"
 #include "core/base/node.h"
 
@@ -142,30 +142,44 @@ struct metric {
 };
 typedef VEC(struct metric) metrics;
 
-struct machine {
-	struct arena arena;
-	const char *name, *description, *cpuid;
-
+/* CPUs and PMUs. It never changes; a simulator copies what hotplug does. */
+struct hardware {
+	const char *cpuid;
 	int nr_cpus; /* one more than the highest CPU number */
 	struct cpu *cpus;
 	struct cpuset online;
 	bool smt;
-
-	bool nmi_watchdog;
-	bool privileged;
-	int paranoid;
-	uint64_t descriptors, descriptors_hard;
-	uint64_t call_cost_ns;
-	int bperf_map_entries;
 	uint64_t tsc_hz; /* 0 if unknown */
 	bool has_pmem;
-	bool constraints_unknown; /* it was captured from a CPU with no built-in model */
-	struct machine
-		*model; /* for a real machine: the built-in one that lends it names, or NULL */
-
 	VEC(struct pmu) pmus; /* in the order of their names */
+};
+
+/* The kernel, as it boots. */
+struct kernel_config {
+	bool nmi_watchdog;
+	int paranoid;
+	int bperf_map_entries;
+};
+
+/* The process that counts. */
+struct process_limits {
+	bool privileged;
+	uint64_t descriptors, descriptors_hard;
+	uint64_t call_cost_ns;
+};
+
+struct machine {
+	struct arena arena;
+	const char *name, *description;
+	struct hardware hardware;
+	struct kernel_config kernel;
+	struct process_limits limits;
+
+	bool constraints_unknown; /* it was captured from a CPU with no built-in model */
+	/* For a real machine: the built-in one that lends it names, or NULL. */
+	struct machine *model;
 	metrics metrics;
-	const struct node *rivals, *workload; /* for the simulator to read; may be NULL */
+	const struct node *rivals, *workload; /* with which a run starts; may be NULL */
 };
 
 void machine_free(struct machine *machine);
@@ -204,8 +218,8 @@ static inline struct machine machine_unrestricted(const struct machine *machine)
 {
 	struct machine view = *machine;
 
-	view.privileged = true;
-	view.descriptors = view.descriptors_hard = INT32_MAX;
+	view.limits.privileged = true;
+	view.limits.descriptors = view.limits.descriptors_hard = INT32_MAX;
 	return view;
 }
 

@@ -1,7 +1,7 @@
 /* Writes a machine as a machine file. */
+#include "core/abi/generic.h"
 #include "core/base/number.h"
 #include "core/base/quote.h"
-#include "core/generic.h"
 #include "core/machine/load.h"
 
 #include <inttypes.h>
@@ -21,8 +21,8 @@ static const char *quoted(struct writer *w, const char *text)
 static void write_topology(struct writer *w)
 {
 	fputs("cpus:\n", w->out);
-	FOR_EACH_CPU(number, &w->machine->online) {
-		const struct cpu *cpu = &w->machine->cpus[number];
+	FOR_EACH_CPU(number, &w->machine->hardware.online) {
+		const struct cpu *cpu = &w->machine->hardware.cpus[number];
 
 		fprintf(w->out, "  - {cpu: %d, socket: %d, die: %d, core: %d, node: %d%s}\n",
 			number, cpu->socket, cpu->die, cpu->core, cpu->node,
@@ -133,8 +133,8 @@ static void write_removals(struct writer *w)
 {
 	const char *previous = "";
 
-	for (size_t i = 0; w->base && i < w->base->pmus.n; i++) {
-		const struct pmu *pmu = &w->base->pmus.v[i];
+	for (size_t i = 0; w->base && i < w->base->hardware.pmus.n; i++) {
+		const struct pmu *pmu = &w->base->hardware.pmus.v[i];
 
 		if (strcmp(pmu->family, previous) != 0 &&
 		    !machine_pmu_named(w->machine, pmu->family))
@@ -151,17 +151,17 @@ int machine_write(FILE *out, const struct machine *machine, const struct machine
 	if (base)
 		fprintf(out, "extends: %s\n", base->name);
 	fprintf(out, "description: %s\ncpuid: %s\nnmi_watchdog: %s\n",
-		quoted(&w, machine->description), quoted(&w, machine->cpuid),
-		machine->nmi_watchdog ? "true" : "false");
+		quoted(&w, machine->description), quoted(&w, machine->hardware.cpuid),
+		machine->kernel.nmi_watchdog ? "true" : "false");
 	if (machine->constraints_unknown)
 		fputs("constraints_unknown: true\n", out);
-	if (!machine->privileged)
-		fprintf(out, "paranoid: %d\n", machine->paranoid);
+	if (!machine->limits.privileged)
+		fprintf(out, "paranoid: %d\n", machine->kernel.paranoid);
 	write_topology(&w);
-	fputs(machine->pmus.n || base ? "pmus:\n" : "pmus: {}\n", out);
+	fputs(machine->hardware.pmus.n || base ? "pmus:\n" : "pmus: {}\n", out);
 	write_removals(&w);
-	for (size_t i = 0; i < machine->pmus.n; i++)
-		write_pmu(&w, &machine->pmus.v[i]);
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
+		write_pmu(&w, &machine->hardware.pmus.v[i]);
 	const int err = arena_status(&w.arena, 0);
 
 	arena_free(&w.arena);

@@ -77,12 +77,12 @@ static int literal(const struct compiler *c, const char *name, double *value)
 		const char *name;
 		double value;
 	} facts[] = {
-		{ "smt_on", machine->smt },
+		{ "smt_on", machine->hardware.smt },
 		{ "core_wide", c->options->core_wide },
-		{ "num_cpus", machine->nr_cpus },
+		{ "num_cpus", machine->hardware.nr_cpus },
 		{ "system_tsc_freq",
-		  machine->tsc_hz ? (double)machine->tsc_hz : __builtin_nan("") },
-		{ "has_pmem", machine->has_pmem },
+		  machine->hardware.tsc_hz ? (double)machine->hardware.tsc_hz : __builtin_nan("") },
+		{ "has_pmem", machine->hardware.has_pmem },
 		{ "slots", core ? pmu_capability(core, "slots") : 0 },
 	};
 
@@ -119,7 +119,7 @@ static int answer_query(struct expr_scope *scope, enum query query, const char *
 	if (query == QUERY_LITERAL)
 		return literal(c, name, value);
 	if (query == QUERY_CPUID) {
-		*value = cpuid_matches(name, c->catalog->machine->cpuid);
+		*value = cpuid_matches(name, c->catalog->machine->hardware.cpuid);
 		return 0;
 	}
 	const int err = try_event(c->catalog, name, &unused);
@@ -183,10 +183,10 @@ int metric_compile(struct arena *arena, struct catalog *catalog, const struct me
 		out->unit = definition->scale_unit;
 		out->scale = 1;
 	}
-	out->grouped =
-		!options->no_group && definition->constraint != GROUP_NEVER &&
-		!(definition->constraint == GROUP_UNLESS_WATCHDOG && machine->nmi_watchdog) &&
-		!(definition->constraint == GROUP_UNLESS_SMT && machine->smt);
+	out->grouped = !options->no_group && definition->constraint != GROUP_NEVER &&
+		       !(definition->constraint == GROUP_UNLESS_WATCHDOG &&
+			 machine->kernel.nmi_watchdog) &&
+		       !(definition->constraint == GROUP_UNLESS_SMT && machine->hardware.smt);
 	return collect_events(arena, out);
 }
 

@@ -87,7 +87,7 @@ void clock_follow_host(struct server *server, const struct guest *caller)
 	struct timetable table = {
 		.from_ns = from_ns,
 		.length_ns = until_ns - from_ns,
-		.used_ns = arena_alloc(&server->scratch, (size_t)server->machine->nr_cpus,
+		.used_ns = arena_alloc(&server->scratch, (size_t)server->machine->hardware.nr_cpus,
 				       sizeof(*table.used_ns)),
 		.moves = arena_alloc(&server->scratch, 2 * server->guests.n + 1,
 				     sizeof(*table.moves)),

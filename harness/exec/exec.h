@@ -2,6 +2,7 @@
 #ifndef PMUSIM_HARNESS_EXEC_EXEC_H
 #define PMUSIM_HARNESS_EXEC_EXEC_H
 
+#include "core/events/catalog.h"
 #include "sim/sim.h"
 
 #include <stdio.h>

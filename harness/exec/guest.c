@@ -40,7 +40,7 @@ int guest_add(struct server *server, pid_t tid, struct guest **out)
 	if (!guest)
 		return -ENOMEM;
 	guest->proc = -1;
-	guest->allowed = server->machine->online;
+	guest->allowed = server->machine->hardware.online;
 	guest->cpu = cpuset_next(&guest->allowed, -1);
 	const int err = guest_renumber(guest, tid);
 

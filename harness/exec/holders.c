@@ -81,7 +81,7 @@ void event_publish(struct server *server, int handle)
 		.time_enabled = reading.enabled_ns,
 		.time_running = reading.running_ns,
 		.cap_bit0_is_deprecated = 1,
-		.size = offsetof(struct perf_event_mmap_page, __reserved),
+		.size = offsetof(struct perf_event_mmap_page, reserved),
 	};
 
 	if (pwrite(event->memfd, &page, page.size, 0) < 0)

@@ -79,7 +79,7 @@ static int set_environment(struct server *server)
 	const struct exec_request *request = server->request;
 	const struct pmu *core = machine_core_pmu(server->machine, -1);
 	const char *forced = core && request->libpfm == LIBPFM_FORCE ? core->pfm_name : NULL;
-	const char *cpuid = server->machine->cpuid;
+	const char *cpuid = server->machine->hardware.cpuid;
 
 	/* An x86 perf complains of an id in Arm's form, and with none would use the host's tables.
 	 */

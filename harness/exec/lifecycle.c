@@ -131,7 +131,8 @@ static struct guest *affinity_target(struct server *server, const struct trap *t
 int serve_get_affinity(struct server *server, const struct trap *trap)
 {
 	const struct guest *guest = affinity_target(server, trap);
-	const size_t size = ((size_t)server->machine->nr_cpus + 63) / 64 * sizeof(uint64_t);
+	const size_t size =
+		((size_t)server->machine->hardware.nr_cpus + 63) / 64 * sizeof(uint64_t);
 	const size_t room = (uint32_t)trap->args[1];
 
 	if (!guest)
@@ -155,7 +156,7 @@ int serve_set_affinity(struct server *server, const struct trap *trap)
 		return CALL_PASS;
 	TRY(err);
 	for (size_t i = 0; i < COUNT_OF(set.words); i++)
-		set.words[i] &= server->machine->online.words[i];
+		set.words[i] &= server->machine->hardware.online.words[i];
 	if (!cpuset_count(&set))
 		return -EINVAL;
 	catch_up(server, trap->guest);

@@ -31,8 +31,8 @@ static int parse_pmu(const struct machine *machine, const char *name, struct pla
 	struct near_miss miss = { .typed = name };
 
 	fault->pmu = machine_pmu_named(machine, name);
-	for (size_t i = 0; i < machine->pmus.n; i++)
-		near_miss_offer(&miss, machine->pmus.v[i].name);
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
+		near_miss_offer(&miss, machine->hardware.pmus.v[i].name);
 	return fault->pmu ? 0 : FAIL_UNKNOWN(diag, place, "PMU", &miss);
 }
 
@@ -54,8 +54,9 @@ static int parse_value(const struct machine *machine, enum fault_key key, const 
 			return FAIL(diag, place, "config must be a whole number");
 		break;
 	case KEY_CPU:
-		if (!parse_u64(value, &cpu) || cpu >= (uint64_t)machine->nr_cpus)
-			return FAIL(diag, place, "cpu must be from 0 to %d", machine->nr_cpus - 1);
+		if (!parse_u64(value, &cpu) || cpu >= (uint64_t)machine->hardware.nr_cpus)
+			return FAIL(diag, place, "cpu must be from 0 to %d",
+				    machine->hardware.nr_cpus - 1);
 		fault->has_cpu = true;
 		fault->cpu = (int)cpu;
 		break;

@@ -120,7 +120,7 @@ static void add_pmu(struct tree *tree, const struct pmu *pmu)
 			  cpuset_format(arena, &pmu->cpus));
 	if (pmu->driver == DRIVER_X86)
 		tree_line(tree, folder, "rdpmc", "1");
-	if (pmu->driver == DRIVER_X86 && strstr(tree->machine->cpuid, "Intel"))
+	if (pmu->driver == DRIVER_X86 && strstr(tree->machine->hardware.cpuid, "Intel"))
 		tree_line(tree, folder, "freeze_on_smi", "1");
 	for (size_t i = 0; i < pmu->formats.n; i++)
 		tree_line(tree, tree_folder(tree, folder, "format"), pmu->formats.v[i].name, "%s",
@@ -142,13 +142,13 @@ int tree_build(struct tree *tree, const struct machine *machine)
 	for (size_t i = 0; i < COUNT_OF(host_folders); i++)
 		make_path(tree, root, host_folders[i], ENTRY_HOST);
 	tree_folder(tree, root, PMU_FOLDER);
-	for (size_t i = 0; i < machine->pmus.n; i++)
-		add_pmu(tree, &machine->pmus.v[i]);
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
+		add_pmu(tree, &machine->hardware.pmus.v[i]);
 	tree_add_topology(tree);
 	tree_line(tree, root, "/proc/cpuinfo", "%s", "")->fill = tree_fill_cpuinfo;
-	tree_line(tree, root, "/proc/sys/kernel/nmi_watchdog", "%d", machine->nmi_watchdog);
+	tree_line(tree, root, "/proc/sys/kernel/nmi_watchdog", "%d", machine->kernel.nmi_watchdog);
 	tree_line(tree, root, "/proc/sys/kernel/perf_event_paranoid", "%d",
-		  machine->privileged ? -1 : machine->paranoid);
+		  machine->limits.privileged ? -1 : machine->kernel.paranoid);
 	struct entry *shim = tree_line(tree, root, SHIM_PATH, "%s", "");
 
 	shim->bytes = shim_image;

@@ -11,13 +11,13 @@
 
 bool machine_is_arm(const struct machine *machine)
 {
-	return strncmp(machine->cpuid, "0x", 2) == 0;
+	return strncmp(machine->hardware.cpuid, "0x", 2) == 0;
 }
 
 /* The id is the MIDR register. */
 static void describe_arm(struct text *text, const struct machine *machine)
 {
-	const uint32_t midr = (uint32_t)strtoull(machine->cpuid, NULL, 16);
+	const uint32_t midr = (uint32_t)strtoull(machine->hardware.cpuid, NULL, 16);
 
 	text_add(text,
 		 "Features\t: fp asimd cpuid\nCPU implementer\t: 0x%02" PRIx32
@@ -37,29 +37,31 @@ static uint32_t next_field(const char **rest, int base)
 static void describe_x86(struct text *text, const struct machine *machine,
 			 const struct cpuset *cores, int cpu)
 {
-	const char *rest = machine->cpuid;
+	const char *rest = machine->hardware.cpuid;
 	const uint32_t family = next_field(&rest, 10), model = next_field(&rest, 16);
 	const uint32_t stepping = next_field(&rest, 16);
-	const uint64_t khz = machine->tsc_hz / 1000;
+	const uint64_t khz = machine->hardware.tsc_hz / 1000;
 	const char *name = machine->description && *machine->description ? machine->description
 									 : machine->name;
 	int siblings = 0, socket_cores = 0;
 
-	FOR_EACH_CPU(other, &machine->online) {
-		if (machine->cpus[other].socket != machine->cpus[cpu].socket)
+	FOR_EACH_CPU(other, &machine->hardware.online) {
+		if (machine->hardware.cpus[other].socket != machine->hardware.cpus[cpu].socket)
 			continue;
 		siblings++;
 		socket_cores += cpuset_has(cores, other);
 	}
 	text_add(text, "vendor_id\t: %.*s\ncpu family\t: %" PRIu32 "\nmodel\t\t: %" PRIu32 "\n",
-		 (int)strcspn(machine->cpuid, "-"), machine->cpuid, family, model);
+		 (int)strcspn(machine->hardware.cpuid, "-"), machine->hardware.cpuid, family,
+		 model);
 	text_add(text, "model name\t: %s\nstepping\t: %" PRIu32 "\n", quote_line(text->arena, name),
 		 stepping);
 	text_add(text, "cpu MHz\t\t: %" PRIu64 ".%03" PRIu64 "\n", khz / 1000, khz % 1000);
 	text_add(text, "physical id\t: %d\nsiblings\t: %d\ncore id\t\t: %d\ncpu cores\t: %d\n",
-		 machine->cpus[cpu].socket, siblings, machine->cpus[cpu].core, socket_cores);
+		 machine->hardware.cpus[cpu].socket, siblings, machine->hardware.cpus[cpu].core,
+		 socket_cores);
 	text_add(text, "apicid\t\t: %d\nflags\t\t: " X86_FLAGS "%s\n", cpu,
-		 machine->smt ? " ht" : "");
+		 machine->hardware.smt ? " ht" : "");
 }
 
 void tree_fill_cpuinfo(struct tree *tree, struct entry *entry)
@@ -69,7 +71,7 @@ void tree_fill_cpuinfo(struct tree *tree, struct entry *entry)
 	struct cpuset cores = { 0 };
 
 	machine_domains(machine, SCOPE_CORE, &cores);
-	FOR_EACH_CPU(cpu, &machine->online) {
+	FOR_EACH_CPU(cpu, &machine->hardware.online) {
 		text_add(&text, "processor\t: %d\n", cpu);
 		if (machine_is_arm(machine))
 			describe_arm(&text, machine);

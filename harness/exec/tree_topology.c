@@ -16,7 +16,7 @@ static const struct {
 static const char *format_mask(struct tree *tree, const struct cpuset *set)
 {
 	struct text text = { .arena = &tree->arena };
-	const int bits = tree->machine->nr_cpus;
+	const int bits = tree->machine->hardware.nr_cpus;
 
 	for (int word = (bits - 1) / MASK_WORD_BITS; word >= 0; word--)
 		text_add(&text, "%0*" PRIx32 "%s",
@@ -38,7 +38,7 @@ static void add_domain(struct tree *tree, struct entry *folder, const char *name
 {
 	struct cpuset set = { 0 };
 
-	FOR_EACH_CPU(other, &tree->machine->online)
+	FOR_EACH_CPU(other, &tree->machine->hardware.online)
 		if (machine_same_domain(tree->machine, scope, cpu, other))
 			cpuset_add(&set, other);
 	add_set(tree, folder, name, arena_printf(&tree->arena, "%s_list", name), &set);
@@ -47,7 +47,7 @@ static void add_domain(struct tree *tree, struct entry *folder, const char *name
 static void add_placement(struct tree *tree, struct entry *folder, int number)
 {
 	const struct machine *machine = tree->machine;
-	const struct cpu *cpu = &machine->cpus[number];
+	const struct cpu *cpu = &machine->hardware.cpus[number];
 	struct cpuset cluster = { 0 };
 
 	tree_line(tree, folder, "physical_package_id", "%d", cpu->socket);
@@ -59,9 +59,9 @@ static void add_placement(struct tree *tree, struct entry *folder, int number)
 	add_domain(tree, folder, "die_cpus", SCOPE_DIE, number);
 	add_domain(tree, folder, "core_siblings", SCOPE_SOCKET, number);
 	add_domain(tree, folder, "package_cpus", SCOPE_SOCKET, number);
-	FOR_EACH_CPU(other, &machine->online)
-		if (machine->cpus[other].socket == cpu->socket &&
-		    machine->cpus[other].cluster == cpu->cluster)
+	FOR_EACH_CPU(other, &machine->hardware.online)
+		if (machine->hardware.cpus[other].socket == cpu->socket &&
+		    machine->hardware.cpus[other].cluster == cpu->cluster)
 			cpuset_add(&cluster, other);
 	add_set(tree, folder, "cluster_cpus", "cluster_cpus_list", &cluster);
 }
@@ -69,11 +69,12 @@ static void add_placement(struct tree *tree, struct entry *folder, int number)
 static void add_cache(struct tree *tree, struct entry *folder, int cpu, size_t index)
 {
 	const struct machine *machine = tree->machine;
-	const int level = caches[index].level, first = machine->cpus[cpu].caches[level - 1];
+	const int level = caches[index].level,
+		  first = machine->hardware.cpus[cpu].caches[level - 1];
 	struct cpuset set = { 0 };
 
-	FOR_EACH_CPU(other, &machine->online)
-		if (machine->cpus[other].caches[level - 1] == first)
+	FOR_EACH_CPU(other, &machine->hardware.online)
+		if (machine->hardware.cpus[other].caches[level - 1] == first)
 			cpuset_add(&set, other);
 	add_set(tree, folder, "shared_cpu_map", "shared_cpu_list", &set);
 	tree_line(tree, folder, "id", "%d", first);
@@ -91,12 +92,12 @@ static void fill_cpu(struct tree *tree, struct entry *folder)
 {
 	const struct machine *machine = tree->machine;
 	const int cpu = folder->number;
-	const bool online = cpuset_has(&machine->online, cpu);
+	const bool online = cpuset_has(&machine->hardware.online, cpu);
 
 	tree_line(tree, folder, "online", "%d", online);
 	if (!online)
 		return;
-	const char *node = arena_printf(&tree->arena, "node%d", machine->cpus[cpu].node);
+	const char *node = arena_printf(&tree->arena, "node%d", machine->hardware.cpus[cpu].node);
 
 	tree_link(tree, folder, node,
 		  tree_folder(tree, tree_folder(tree, &tree->root, NODE_FOLDER), node));
@@ -107,9 +108,10 @@ static void fill_cpu(struct tree *tree, struct entry *folder)
 			tree_folder(tree, folder, arena_printf(&tree->arena, "cache/index%zu", i)),
 			cpu, i);
 	if (machine_is_arm(machine)) {
-		tree_line(tree, folder, "regs/identification/midr_el1", "%s", machine->cpuid);
+		tree_line(tree, folder, "regs/identification/midr_el1", "%s",
+			  machine->hardware.cpuid);
 		tree_line(tree, folder, "cpu_capacity", "%d",
-			  machine->cpus[cpu].small ? 512 : 1024);
+			  machine->hardware.cpus[cpu].small ? 512 : 1024);
 	}
 }
 
@@ -120,8 +122,8 @@ static void fill_node(struct tree *tree, struct entry *folder)
 	const int node = folder->number;
 	struct cpuset set = { 0 };
 
-	FOR_EACH_CPU(cpu, &machine->online) {
-		if (machine->cpus[cpu].node != node)
+	FOR_EACH_CPU(cpu, &machine->hardware.online) {
+		if (machine->hardware.cpus[cpu].node != node)
 			continue;
 		const char *name = arena_printf(&tree->arena, "cpu%d", cpu);
 
@@ -153,21 +155,21 @@ void tree_add_topology(struct tree *tree)
 	struct entry *nodes = tree_folder(tree, &tree->root, NODE_FOLDER);
 	struct cpuset present = { 0 }, offline = { 0 }, node_set = { 0 };
 
-	for (int cpu = 0; cpu < machine->nr_cpus; cpu++) {
+	for (int cpu = 0; cpu < machine->hardware.nr_cpus; cpu++) {
 		cpuset_add(&present, cpu);
-		if (cpuset_has(&machine->online, cpu))
-			cpuset_add(&node_set, machine->cpus[cpu].node);
+		if (cpuset_has(&machine->hardware.online, cpu))
+			cpuset_add(&node_set, machine->hardware.cpus[cpu].node);
 		else
 			cpuset_add(&offline, cpu);
 	}
-	tree_line(tree, cpus, "online", "%s", cpuset_format(arena, &machine->online));
+	tree_line(tree, cpus, "online", "%s", cpuset_format(arena, &machine->hardware.online));
 	tree_line(tree, cpus, "offline", "%s", cpuset_format(arena, &offline));
 	tree_line(tree, cpus, "possible", "%s", cpuset_format(arena, &present));
 	tree_line(tree, cpus, "present", "%s", cpuset_format(arena, &present));
 	tree_line(tree, cpus, "kernel_max", "%d", MAX_CPUS - 1);
-	tree_line(tree, cpus, "smt/active", "%d", machine->smt);
+	tree_line(tree, cpus, "smt/active", "%d", machine->hardware.smt);
 	tree_line(tree, cpus, "smt/control", "%s",
-		  machine->smt		    ? "on"
+		  machine->hardware.smt	    ? "on"
 		  : machine_is_arm(machine) ? "notimplemented"
 					    : "notsupported");
 	add_numbered(tree, cpus, "cpu", &present, fill_cpu);

@@ -187,8 +187,8 @@ static int set_type(const struct node *node, const struct machine *machine,
 	}
 	for (size_t i = 0; i < COUNT_OF(types); i++)
 		near_miss_offer(&miss, types[i]);
-	for (size_t i = 0; i < machine->pmus.n; i++)
-		near_miss_offer(&miss, machine->pmus.v[i].name);
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
+		near_miss_offer(&miss, machine->hardware.pmus.v[i].name);
 	diag_unknown(diag, node->place, "type or PMU", &miss);
 	return -ENODEV;
 }

@@ -79,7 +79,8 @@ static bool needs_its_leader(struct explainer *x, const struct play *original, s
 				     .pmu = machine_pmu_for(original->catalog->machine, attr,
 							    x->scenario->steps.v[index].cpu) };
 
-	return event_is_topdown_metric(&event) || attr_branch_type(attr) & BRANCH_COUNTERS;
+	return event_is_topdown_metric(&event) ||
+	       attr_branch_type(attr) & PERF_SAMPLE_BRANCH_COUNTERS;
 }
 
 static int change_step(struct explainer *x, const struct play *original, uint64_t changes,

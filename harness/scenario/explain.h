@@ -2,7 +2,7 @@
 #ifndef PMUSIM_HARNESS_SCENARIO_EXPLAIN_H
 #define PMUSIM_HARNESS_SCENARIO_EXPLAIN_H
 
-#include "harness/analysis/explain.h"
+#include "analysis/explain/explain.h"
 #include "harness/scenario/runner.h"
 
 /* Appends to an explanation, which lives in the runner's arena. Expectations play no part. */

@@ -115,7 +115,7 @@ static int open_event(struct generator *g, attr_text event, const char *flags, i
 	if (g->opened == MAX_OPENS)
 		return MAX_OPENS - 1;
 	text_add(g->out, "  - {open: e%d, attr: {%s%s%s}", g->opened, event,
-		 g->machine->privileged || cpu_wide ? "" : ", exclude_kernel: true", flags);
+		 g->machine->limits.privileged || cpu_wide ? "" : ", exclude_kernel: true", flags);
 	if (leader >= 0)
 		text_add(g->out, ", group: e%d", leader);
 	if (cpu_wide)
@@ -166,7 +166,7 @@ static void open_topdown(struct generator *g, bool cpu_wide)
 
 static bool may_count_cpus(const struct machine *machine)
 {
-	return machine->privileged || machine->paranoid < 1;
+	return machine->limits.privileged || machine->kernel.paranoid < 1;
 }
 
 static const char *leader_flags(const struct generator *g)
@@ -238,8 +238,8 @@ static const struct pmu *choose_uncore(const struct machine *machine, size_t rou
 	const struct pmu *boxes[MAX_PMUS];
 	size_t count = 0;
 
-	for (size_t i = 0; may_count_cpus(machine) && i < machine->pmus.n; i++) {
-		const struct pmu *pmu = &machine->pmus.v[i];
+	for (size_t i = 0; may_count_cpus(machine) && i < machine->hardware.pmus.n; i++) {
+		const struct pmu *pmu = &machine->hardware.pmus.v[i];
 
 		if (pmu_has_counters(pmu) && pmu_needs_cpu(pmu) &&
 		    (!count || strcmp(boxes[count - 1]->family, pmu->family) != 0))
@@ -267,9 +267,9 @@ static const struct pmu *choose_pmu(const struct machine *machine, size_t number
 	const struct pmu *cores[MAX_PMUS];
 
 	*count = 0;
-	for (size_t i = 0; i < machine->pmus.n; i++)
-		if (pmu_is_core(&machine->pmus.v[i]))
-			cores[(*count)++] = &machine->pmus.v[i];
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
+		if (pmu_is_core(&machine->hardware.pmus.v[i]))
+			cores[(*count)++] = &machine->hardware.pmus.v[i];
 	return *count ? cores[number % *count] : NULL;
 }
 
@@ -286,7 +286,7 @@ int scenario_generate(struct text *out, const struct machine *machine, const str
 	size_t pmus;
 
 	g.pmu = choose_pmu(machine, number, &pmus);
-	g.cpu = cpuset_next(g.pmu ? &g.pmu->cpus : &machine->online, -1);
+	g.cpu = cpuset_next(g.pmu ? &g.pmu->cpus : &machine->hardware.online, -1);
 	if (g.pmu)
 		TRY(collect_events(&g, hints));
 	text_add(out, "---\nname: generated-%" PRIu64 "-%zu\nsteps:\n", seed, number);
@@ -296,7 +296,7 @@ int scenario_generate(struct text *out, const struct machine *machine, const str
 		make_uncore_test(&g);
 		return arena_status(g.arena, 0);
 	}
-	if (g.cpu != cpuset_next(&machine->online, -1))
+	if (g.cpu != cpuset_next(&machine->hardware.online, -1))
 		text_add(out, "  - {migrate: %d}\n", g.cpu);
 	if (g.pmu && number / pmus % CAPACITY_EVERY == 0)
 		make_capacity_test(&g, number / pmus / CAPACITY_EVERY, ROUNDS_TO_COVER);

@@ -33,8 +33,8 @@ static const char *number(struct matcher *m, int value)
 static void match_pmu_setting(struct matcher *m, const struct machine *model, const char *family,
 			      const char *key)
 {
-	for (size_t i = 0; i < model->pmus.n && !*m->skip; i++) {
-		const struct pmu *wanted = &model->pmus.v[i],
+	for (size_t i = 0; i < model->hardware.pmus.n && !*m->skip; i++) {
+		const struct pmu *wanted = &model->hardware.pmus.v[i],
 				 *found = machine_pmu_named(m->host, wanted->name);
 		const char *what = arena_printf(m->arena, "%s.%s", wanted->name, key);
 
@@ -71,15 +71,16 @@ static void match_setting(struct matcher *m, const struct machine *model,
 	if (word_choose(setting->key, harmless, "", NOWHERE, &unused) >= 0)
 		return;
 	if (strcasecmp(setting->key, "nmi_watchdog") == 0)
-		differs(m, "the NMI watchdog", on_off(model->nmi_watchdog),
-			on_off(m->host->nmi_watchdog));
+		differs(m, "the NMI watchdog", on_off(model->kernel.nmi_watchdog),
+			on_off(m->host->kernel.nmi_watchdog));
 	else if (strcasecmp(setting->key, "threads") == 0)
-		differs(m, "SMT", on_off(model->smt), on_off(m->host->smt));
+		differs(m, "SMT", on_off(model->hardware.smt), on_off(m->host->hardware.smt));
 	else if (strcasecmp(setting->key, "paranoid") == 0)
-		differs(m, "an unprivileged user at paranoid level", number(m, model->paranoid),
-			m->host->privileged && m->host->paranoid >= 0
+		differs(m, "an unprivileged user at paranoid level",
+			number(m, model->kernel.paranoid),
+			m->host->limits.privileged && m->host->kernel.paranoid >= 0
 				? "a privileged user"
-				: number(m, m->host->paranoid));
+				: number(m, m->host->kernel.paranoid));
 	else if (dot && strncasecmp(setting->key, "bperf.", 6) != 0 &&
 		 strncasecmp(setting->key, "metrics.", 8) != 0)
 		match_pmu_setting(
@@ -114,9 +115,10 @@ static int match_step(struct matcher *m, const struct step *step, struct diag *d
 	}
 	if (step->expect->error || step->expect->fails)
 		return 0;
-	if (step->cpu >= 0 && !cpuset_has(&m->host->online, step->cpu))
-		*m->skip = arena_printf(m->arena, "it needs CPU %d, and this machine has %s",
-					step->cpu, cpuset_format(m->arena, &m->host->online));
+	if (step->cpu >= 0 && !cpuset_has(&m->host->hardware.online, step->cpu))
+		*m->skip =
+			arena_printf(m->arena, "it needs CPU %d, and this machine has %s",
+				     step->cpu, cpuset_format(m->arena, &m->host->hardware.online));
 	else if (step->kind == STEP_OPEN)
 		err = play_prepare_open(m->arena, catalog, step, &call, diag);
 	else if (step->kind == STEP_STAT)
@@ -136,14 +138,14 @@ int host_mismatch(struct arena *arena, struct runner *runner, const struct scena
 
 	*skip = NULL;
 	TRY(runner_machine(runner, scenario, &set, diag));
-	if (model && !cpuids_agree(model->cpuid, m.host->cpuid))
-		differs(&m, "the CPU", model->cpuid, m.host->cpuid);
+	if (model && !cpuids_agree(model->hardware.cpuid, m.host->hardware.cpuid))
+		differs(&m, "the CPU", model->hardware.cpuid, m.host->hardware.cpuid);
 	if (model && machine_core_pmu(model, -1)) {
 		differs(&m, "a core PMU", "present",
 			machine_core_pmu(m.host, -1) ? "present" : "none");
-		differs(&m, "SMT", on_off(model->smt), on_off(m.host->smt));
-		differs(&m, "the NMI watchdog", on_off(model->nmi_watchdog),
-			on_off(m.host->nmi_watchdog));
+		differs(&m, "SMT", on_off(model->hardware.smt), on_off(m.host->hardware.smt));
+		differs(&m, "the NMI watchdog", on_off(model->kernel.nmi_watchdog),
+			on_off(m.host->kernel.nmi_watchdog));
 	}
 	FOR_EACH_CHILD(setting, scenario->settings)
 		if (setting->kind != NODE_NULL)

@@ -96,7 +96,7 @@ static int step_open(struct play *play, const struct step *step, struct played *
 		play->skip = arena_printf(
 			play->arena,
 			"this user may not open '%s' here (%s, perf_event_paranoid %d)", step->name,
-			strerrorname_np(-handle), play->backend->machine->paranoid);
+			strerrorname_np(-handle), play->backend->machine->kernel.paranoid);
 		return 0;
 	}
 	if (own->err && play->sim &&
@@ -120,7 +120,7 @@ static int step_close(struct play *play, const struct step *step)
 	struct played *target = &play->steps[step->target];
 
 	if (play->scenario->steps.v[step->target].kind == STEP_RIVAL) {
-		sim_remove_rival(play->sim, target->handle);
+		sim_rival_remove(play->sim, target->handle);
 		return 0;
 	}
 	TRY(keep_finding(play, step->target));
@@ -158,10 +158,11 @@ static int check_cpu(const struct play *play, const struct step *step, struct di
 {
 	const struct machine *machine = play->backend->machine;
 
-	if (step->cpu < 0 || step->expect->error || cpuset_has(&machine->online, step->cpu))
+	if (step->cpu < 0 || step->expect->error ||
+	    cpuset_has(&machine->hardware.online, step->cpu))
 		return 0;
 	return FAIL(diag, step->node->place, "%s has no CPU %d; it has %s", machine->name,
-		    step->cpu, cpuset_format(play->arena, &machine->online));
+		    step->cpu, cpuset_format(play->arena, &machine->hardware.online));
 }
 
 static int add_rival(struct play *play, const struct step *step, struct diag *diag)
@@ -178,7 +179,7 @@ static int add_rival(struct play *play, const struct step *step, struct diag *di
 		copies[2] = *node_get(step->node, "cpus");
 		copies[2].next = NULL;
 	}
-	return sim_add_rival(play->sim, copies, diag);
+	return rival_add(play->sim, play->catalog, copies, diag);
 }
 
 /* The steps that need a simulator. Returns the handle of what the step makes. */
@@ -201,7 +202,7 @@ static int step_simulated(struct play *play, const struct step *step, int pid, s
 	case STEP_RIVAL:
 		return add_rival(play, step, diag);
 	default:
-		return sim_add_workloads(play->sim, step->subject, diag);
+		return workloads_add(play->sim, play->catalog, step->subject, diag);
 	}
 }
 
@@ -260,12 +261,12 @@ static int play_steps(struct play *play, struct diag *diag)
 	struct task_end unused;
 
 	if (play->sim) {
-		TRY(sim_add_workloads(play->sim, scenario->workload, diag));
-		TRY(sim_add_rivals(play->sim, scenario->rivals, diag));
+		TRY(workloads_add(play->sim, play->catalog, scenario->workload, diag));
+		TRY(rivals_add(play->sim, play->catalog, scenario->rivals, diag));
 	} else {
 		/* A scenario that needs a particular CPU names it, so a confined task may stay
 		 * where it is. */
-		backend->ops->move(backend, 0, cpuset_next(&backend->machine->online, -1));
+		backend->ops->move(backend, 0, cpuset_next(&backend->machine->hardware.online, -1));
 		/* Under a virtual clock, this says that only the steps let time pass. */
 		TRY(backend->ops->wait(backend, &(struct wait){ .busy = true }, &unused));
 	}

@@ -2,7 +2,7 @@
 #ifndef PMUSIM_HARNESS_SCENARIO_PLAY_H
 #define PMUSIM_HARNESS_SCENARIO_PLAY_H
 
-#include "harness/analysis/simulation.h"
+#include "analysis/setup/simulation.h"
 #include "harness/scenario/scenario.h"
 
 struct failure {

@@ -92,11 +92,12 @@ int runner_follow_host(struct runner *runner, struct diag *diag)
 	if (!runner->machine)
 		return 0;
 	TRY(machine_add_setting(arena, &settings,
-				host->nmi_watchdog ? "nmi_watchdog=1" : "nmi_watchdog=0", diag));
+				host->kernel.nmi_watchdog ? "nmi_watchdog=1" : "nmi_watchdog=0",
+				diag));
 	TRY(machine_add_setting(arena, &settings,
-				host->privileged
+				host->limits.privileged
 					? "paranoid=null"
-					: arena_printf(arena, "paranoid=%d", host->paranoid),
+					: arena_printf(arena, "paranoid=%d", host->kernel.paranoid),
 				diag));
 	FOR_EACH_CHILD(setting, runner->settings)
 		TRY(machine_put_setting(arena, &settings, setting->key, setting));
@@ -117,7 +118,7 @@ int runner_play(struct runner *runner, struct play *play, bool real, struct diag
 		play->backend = runner->host;
 		play->catalog = &runner->host_catalog;
 	} else {
-		TRY(sim_new(&play->sim, catalog, diag));
+		TRY(boot_sim(&play->sim, catalog, diag));
 		play->backend = sim_backend(play->sim);
 		play->catalog = catalog;
 	}

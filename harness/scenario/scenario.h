@@ -2,7 +2,7 @@
 #ifndef PMUSIM_HARNESS_SCENARIO_SCENARIO_H
 #define PMUSIM_HARNESS_SCENARIO_SCENARIO_H
 
-#include "core/stat/request.h"
+#include "core/count/request.h"
 
 /* Both ends are included. A long double holds every count and time exactly. */
 struct range {

@@ -1,5 +1,5 @@
 /* The read and samples steps. */
-#include "core/sample.h"
+#include "core/abi/sample.h"
 #include "harness/scenario/steps.h"
 
 #include <string.h>

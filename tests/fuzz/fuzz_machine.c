@@ -1,6 +1,6 @@
 /* Machine files. One that loads is also booted, and counts a few events for a second. */
+#include "analysis/setup/simulation.h"
 #include "core/machine/load.h"
-#include "harness/analysis/simulation.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
@@ -49,7 +49,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!extends_a_path(&arena, source.text) && machine_load(&machine, &source, &diag))
 		REQUIRE(diag.text[0] && !machine);
-	if (machine && machine->nr_cpus <= FEW_CPUS && machine->pmus.n <= FEW_PMUS)
+	if (machine && machine->hardware.nr_cpus <= FEW_CPUS &&
+	    machine->hardware.pmus.n <= FEW_PMUS)
 		count_on(machine);
 	machine_free(machine);
 	arena_free(&arena);

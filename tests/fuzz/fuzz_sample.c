@@ -2,7 +2,7 @@
  * Sample records. The input's first four words are sample_type, read_format, branch_sample_type,
  * and the group's size and the width of a branch counter, a byte each. Records follow.
  */
-#include "core/sample.h"
+#include "core/abi/sample.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>

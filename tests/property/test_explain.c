@@ -1,6 +1,6 @@
 /* On random command lines, explain agrees with a full run, and offers fixes that work. */
+#include "analysis/explain/explain.h"
 #include "core/base/quote.h"
-#include "harness/analysis/explain.h"
 #include "tests/support/support.h"
 
 #include <inttypes.h>
@@ -41,7 +41,7 @@ static void run_fully(struct full_run *f, const strings *args, bool carry_on)
 	assert_ok(model_load(&f->model, &f->request.options, &diag), &diag);
 	assert_ok(selection_build(&f->selection, &f->arena, &f->model.catalog, &f->request, &diag),
 		  &diag);
-	assert_ok(sim_new(&f->sim, &f->model.catalog, &diag), &diag);
+	assert_ok(boot_sim(&f->sim, &f->model.catalog, &diag), &diag);
 	sim_set_stepping(f->sim, true);
 	assert_ok(simulated_stat_attach(&f->simulated, f->sim, &f->run, &diag), &diag);
 	assert_ok(stat_run_all(&f->run, &diag), &diag);

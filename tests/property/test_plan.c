@@ -1,5 +1,5 @@
 /* Plans of random lists, held against full simulations that share nothing with the search. */
-#include "harness/analysis/plan.h"
+#include "analysis/plan/plan.h"
 #include "tests/support/support.h"
 
 #include <inttypes.h>

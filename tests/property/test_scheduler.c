@@ -38,7 +38,7 @@ static void holds(bool condition, const char *text, int line)
 
 static void bring_up_to_date(struct sim *sim)
 {
-	FOR_EACH_CPU(cpu, &sim->machine->online)
+	FOR_EACH_CPU(cpu, &sim->machine->hardware.online)
 		cpu_sync(sim, cpu);
 	FOR_EACH(struct sim_event, event, &sim->events, in_sim) {
 		account_running(sim, event, sim->now_ns);
@@ -202,7 +202,7 @@ static void for_each_walk(const char *settings,
 		model_of(&model, arena_printf(&arena, "%s %s", *name, settings));
 		position.machine = *name;
 		for (position.seed = first; position.seed - first < walks; position.seed++) {
-			model.machine->nmi_watchdog = position.seed % 2;
+			model.machine->kernel.nmi_watchdog = position.seed % 2;
 			check(&model.catalog,
 			      hash_mix(position.seed) + (uint64_t)(name - recorded_machines));
 		}

@@ -1,7 +1,7 @@
 #include "tests/support/contract.h"
 
+#include "core/abi/readout.h"
 #include "core/base/number.h"
-#include "core/readout.h"
 
 #define BACKEND (((struct subject *)*state)->backend)
 #define CALL(op, ...) BACKEND->ops->op(BACKEND, __VA_ARGS__)
@@ -121,7 +121,7 @@ static void a_member_follows_its_leader(void **state)
 static void check_format(void **state, uint64_t format)
 {
 	const bool group = format & PERF_FORMAT_GROUP, id = format & PERF_FORMAT_ID,
-		   lost = format & FORMAT_LOST;
+		   lost = format & PERF_FORMAT_LOST;
 	const size_t times = (format & 1) + (format >> 1 & 1), each = 1 + (size_t)id + lost;
 	const size_t bytes = 8 * (times + (group ? 1 + 2 * each : each));
 	struct open_call call = clock_call();
@@ -155,7 +155,7 @@ static void check_format(void **state, uint64_t format)
 
 static void every_read_format(void **state)
 {
-	for (uint64_t format = 0; format < FORMAT_LOST; format++)
+	for (uint64_t format = 0; format < PERF_FORMAT_LOST; format++)
 		check_format(state, format);
 }
 
@@ -163,7 +163,7 @@ static void every_read_format_with_lost_samples(void **state)
 {
 	struct open_call call = clock_call();
 
-	call.attr.read_format = FORMAT_LOST;
+	call.attr.read_format = PERF_FORMAT_LOST;
 	const int handle = CALL(open, &call);
 
 	if (handle == -EINVAL) {
@@ -171,8 +171,8 @@ static void every_read_format_with_lost_samples(void **state)
 		skip();
 	}
 	CALL(close, handle);
-	for (uint64_t format = 0; format < FORMAT_LOST; format++)
-		check_format(state, format | FORMAT_LOST);
+	for (uint64_t format = 0; format < PERF_FORMAT_LOST; format++)
+		check_format(state, format | PERF_FORMAT_LOST);
 }
 
 #define CHECK_REFUSED(err, field, value) \
@@ -323,7 +323,7 @@ static void an_event_on_one_cpu_follows_a_move(void **state)
 	assert_int_equal(CALL(move, 0, -1), -EINVAL);
 	assert_int_equal(CALL(move, 0, MAX_CPUS - 1), -EINVAL);
 	assert_int_equal(CALL(move, NO_SUCH_PID, 0), -ESRCH);
-	FOR_EACH_CPU(cpu, &BACKEND->machine->online)
+	FOR_EACH_CPU(cpu, &BACKEND->machine->hardware.online)
 		if (count < 2 && CALL(move, 0, cpu) == 0)
 			usable[count++] = cpu;
 	if (count < 2) {

@@ -2,7 +2,7 @@
 #ifndef PMUSIM_TESTS_SUPPORT_SUPPORT_H
 #define PMUSIM_TESTS_SUPPORT_SUPPORT_H
 
-#include "harness/analysis/simulation.h"
+#include "analysis/setup/simulation.h"
 
 #include <setjmp.h>
 

@@ -17,7 +17,7 @@ static bool one_in(struct walk *w, size_t bound)
 /* Mostly the first two, which are one core where there is SMT, so that events meet. */
 static int any_cpu(struct walk *w)
 {
-	const int cpus = w->backend->machine->nr_cpus;
+	const int cpus = w->backend->machine->hardware.nr_cpus;
 
 	return (int)below(w, (size_t)(one_in(w, 5) ? cpus : MIN(cpus, 2)));
 }
@@ -67,7 +67,8 @@ static void choose_event(struct walk *w, struct open_call *call)
 		call->attr.type = PERF_TYPE_SOFTWARE;
 		call->attr.config = below(w, 5);
 	} else if (kind < 8) {
-		choose_raw(w, &machine->pmus.v[below(w, machine->pmus.n)], &call->attr);
+		choose_raw(w, &machine->hardware.pmus.v[below(w, machine->hardware.pmus.n)],
+			   &call->attr);
 	} else {
 		choose_raw(w, machine_core_pmu(machine, call->cpu), &call->attr);
 	}
@@ -194,7 +195,7 @@ static int add_workload(struct walk *w)
 	text_add(&yaml, "]}");
 	assert_ok(node_parse(&w->arena, "workload", yaml.bytes, yaml.length, &documents, &diag),
 		  &diag);
-	assert_ok(sim_add_workloads(w->sim, documents->first, &diag), &diag);
+	assert_ok(workloads_add(w->sim, w->catalog, documents->first, &diag), &diag);
 	return 0;
 }
 
@@ -203,7 +204,8 @@ void walk_start(struct walk *walk, struct catalog *catalog, uint64_t seed)
 	struct diag diag = { 0 };
 
 	*walk = (struct walk){ .random = seed, .pids = { SIM_MAIN_PID }, .nr_pids = 1 };
-	assert_ok(sim_new(&walk->sim, catalog, &diag), &diag);
+	walk->catalog = catalog;
+	assert_ok(boot_sim(&walk->sim, catalog, &diag), &diag);
 	walk->backend = sim_backend(walk->sim);
 }
 

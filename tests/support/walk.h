@@ -11,6 +11,7 @@ enum { WALK_EVENTS = 40, WALK_TASKS = 5 };
 struct walk {
 	struct arena arena;
 	struct sim *sim;
+	struct catalog *catalog;
 	struct backend *backend;
 	uint64_t random;
 	struct {

@@ -1,7 +1,7 @@
 /* Numbers, CPU lists, quoting and scaling. */
+#include "core/abi/readout.h"
 #include "core/base/number.h"
 #include "core/base/quote.h"
-#include "core/readout.h"
 #include "tests/support/support.h"
 
 struct number {

@@ -1,6 +1,6 @@
 /* The backend contract on the real kernel, and its ring buffer. */
+#include "core/abi/sample.h"
 #include "core/base/number.h"
-#include "core/sample.h"
 #include "host/host.h"
 #include "tests/support/contract.h"
 

@@ -28,7 +28,7 @@ static int setup(void **state)
 	if (!s)
 		return -1;
 	model_of(&s->model, "amd-zen2");
-	assert_ok(sim_new(&s->sim, &s->model.catalog, &diag), &diag);
+	assert_ok(boot_sim(&s->sim, &s->model.catalog, &diag), &diag);
 	s->subject = (struct subject){ sim_backend(s->sim), SIM_MAIN_PID, run_child };
 	return 0;
 }

@@ -1,4 +1,5 @@
 /* Fails each allocation, and each backend call, in turn. tests.cmake routes the allocator here. */
+#include "cli/print/print.h"
 #include "core/machine/load.h"
 #include "harness/scenario/runner.h"
 #include "tests/support/support.h"
@@ -216,7 +217,7 @@ static int count(struct job *job, struct arena *arena, struct catalog *catalog, 
 
 	TRY(request_parse_line(arena, job->line, NOWHERE, &request, &diag));
 	TRY(selection_build(&selection, arena, catalog, &request, &diag));
-	TRY(sim_new(sim, catalog, &diag));
+	TRY(boot_sim(sim, catalog, &diag));
 	job->run =
 		(struct stat_run){ .request = &request, .selection = &selection, .deliver = print };
 	TRY(simulated_stat_attach(&stat, *sim, &job->run, &diag));

@@ -41,9 +41,9 @@ static void every_built_in_machine_boots(void **state)
 
 		model_of(&model, builtin->name);
 		assert_string_equal(model.machine->name, builtin->name);
-		assert_int_equal(model.machine->nmi_watchdog,
+		assert_int_equal(model.machine->kernel.nmi_watchdog,
 				 strncmp(builtin->name, "arm", 3) != 0);
-		assert_ok(sim_new(&sim, &model.catalog, &diag), &diag);
+		assert_ok(boot_sim(&sim, &model.catalog, &diag), &diag);
 		sim_free(sim);
 		model_free(&model);
 	}
@@ -55,8 +55,8 @@ static void topology_from_numbers(void **state)
 		machine_of(ZEN "sockets: 2\ndies: 2\ncores: 4\nthreads: 2\nnodes: 2");
 
 	(void)state;
-	assert_int_equal(machine->nr_cpus, 16);
-	assert_true(machine->smt);
+	assert_int_equal(machine->hardware.nr_cpus, 16);
+	assert_true(machine->hardware.smt);
 	assert_int_equal(machine_count_domains(machine, SCOPE_CORE), 8);
 	assert_int_equal(machine_count_nodes(machine), 2);
 	check_cpus(machine, "amd_df", "0,4,8,12");
@@ -70,8 +70,8 @@ static void topology_from_a_list_with_holes(void **state)
 		machine_of(ZEN "cpus: [{cpu: 1, core: 0}, {socket: 1}, {cpu: 7, core: 0}]");
 
 	(void)state;
-	assert_int_equal(machine->nr_cpus, 8);
-	assert_true(machine->smt);
+	assert_int_equal(machine->hardware.nr_cpus, 8);
+	assert_true(machine->hardware.smt);
 	check_cpus(machine, "cpu", "1-2,7");
 	check_cpus(machine, "power", "1-2");
 	machine_free(machine);
@@ -105,9 +105,9 @@ static void boxes_get_names_types_and_sockets(void **state)
 	(void)state;
 	check_cpus(machine, "mc_1", "0");
 	check_cpus(machine, "mc_2", "2");
-	for (size_t i = 0; i < machine->pmus.n; i++)
-		assert_ptr_equal(machine_pmu_of_type(machine, machine->pmus.v[i].type),
-				 &machine->pmus.v[i]);
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
+		assert_ptr_equal(machine_pmu_of_type(machine, machine->hardware.pmus.v[i].type),
+				 &machine->hardware.pmus.v[i]);
 	machine_free(machine);
 }
 
@@ -259,11 +259,11 @@ static void check_round_trip(const struct machine *machine, const struct machine
 	fclose(out);
 	struct machine *copy = machine_of(text);
 
-	assert_string_equal(machine->cpuid, copy->cpuid);
-	assert_int_equal(machine->smt, copy->smt);
-	assert_int_equal(machine->pmus.n, copy->pmus.n);
-	for (size_t i = 0; i < machine->pmus.n; i++)
-		check_same_pmu(&machine->pmus.v[i], &copy->pmus.v[i]);
+	assert_string_equal(machine->hardware.cpuid, copy->hardware.cpuid);
+	assert_int_equal(machine->hardware.smt, copy->hardware.smt);
+	assert_int_equal(machine->hardware.pmus.n, copy->hardware.pmus.n);
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
+		check_same_pmu(&machine->hardware.pmus.v[i], &copy->hardware.pmus.v[i]);
 	machine_free(copy);
 	free(text);
 }

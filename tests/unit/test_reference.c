@@ -90,9 +90,10 @@ static void check_sysfs(struct arena *arena, const struct machine *machine)
 			fail_msg("%s has %s where the kernel has %s", machine->name,
 				 ours ? ours : "nothing", lines.v[i]);
 	}
-	assert_int_equal(machine->pmus.n, pmus);
-	for (size_t i = 0; i < machine->pmus.n; i++)
-		names -= machine->pmus.v[i].formats.n + machine->pmus.v[i].aliases.n;
+	assert_int_equal(machine->hardware.pmus.n, pmus);
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
+		names -= machine->hardware.pmus.v[i].formats.n +
+			 machine->hardware.pmus.v[i].aliases.n;
 	assert_int_equal(names, 0);
 }
 
@@ -101,15 +102,16 @@ static void check_topology(struct arena *arena, const struct machine *machine)
 	const strings lines = lines_of(arena, machine->name, "topology.txt");
 	strings ours = { 0 };
 
-	strings_push(arena, &ours,
-		     arena_printf(arena, "online: %s", cpuset_format(arena, &machine->online)));
-	FOR_EACH_CPU(cpu, &machine->online) {
+	strings_push(
+		arena, &ours,
+		arena_printf(arena, "online: %s", cpuset_format(arena, &machine->hardware.online)));
+	FOR_EACH_CPU(cpu, &machine->hardware.online) {
 		strings_push(arena, &ours,
 			     arena_printf(arena, "cpu%d/topology/core_id: %d", cpu,
-					  machine->cpus[cpu].core));
+					  machine->hardware.cpus[cpu].core));
 		strings_push(arena, &ours,
 			     arena_printf(arena, "cpu%d/topology/physical_package_id: %d", cpu,
-					  machine->cpus[cpu].socket));
+					  machine->hardware.cpus[cpu].socket));
 	}
 	for (size_t i = 0; i < ours.n; i++) {
 		const char *line = arena_printf(arena, "/sys/devices/system/cpu/%s", ours.v[i]);

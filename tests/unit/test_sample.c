@@ -1,6 +1,6 @@
 /* The sample decoder, on bytes written out from the kernel's layout and on the simulator's. */
+#include "core/abi/sample.h"
 #include "core/base/number.h"
-#include "core/sample.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>
@@ -21,8 +21,9 @@ static struct perf_event_attr sampling(uint64_t branch_type)
 static struct sample_layout group_layout(uint64_t more)
 {
 	const struct perf_event_attr leader = sampling(BRANCHES | more),
-				     logs = sampling(BRANCH_COUNTERS);
-	const struct perf_event_attr ignored = { .branch_sample_type = BRANCH_COUNTERS };
+				     logs = sampling(PERF_SAMPLE_BRANCH_COUNTERS);
+	const struct perf_event_attr ignored = { .branch_sample_type =
+							 PERF_SAMPLE_BRANCH_COUNTERS };
 	const struct perf_event_attr *const group[] = { &leader, &logs, &ignored, &logs };
 	struct sample_layout layout;
 
@@ -199,10 +200,10 @@ static struct sim *sierra_forest(struct model *model)
 	struct sim *sim;
 
 	model_of(model, "intel-sierraforest --set call_cost=0");
-	assert_ok(sim_new(&sim, &model->catalog, &diag), &diag);
+	assert_ok(boot_sim(&sim, &model->catalog, &diag), &diag);
 	assert_ok(node_parse(&model->arena, "rates", rates, strlen(rates), &documents, &diag),
 		  &diag);
-	assert_ok(sim_add_workloads(sim, documents->first, &diag), &diag);
+	assert_ok(workloads_add(sim, &model->catalog, documents->first, &diag), &diag);
 	return sim;
 }
 
@@ -218,9 +219,9 @@ static int open_raw(struct backend *backend, struct perf_event_attr *attr, uint6
 /* With a branch for each r13, a branch has two of r11 and nine of r12 before it. */
 static void the_simulator_logs_the_workloads_rates(void **state)
 {
-	struct perf_event_attr leader = sampling(BRANCHES | BRANCH_COUNTERS |
+	struct perf_event_attr leader = sampling(BRANCHES | PERF_SAMPLE_BRANCH_COUNTERS |
 						 PERF_SAMPLE_BRANCH_HW_INDEX),
-			       member = sampling(BRANCH_COUNTERS);
+			       member = sampling(PERF_SAMPLE_BRANCH_COUNTERS);
 	const struct perf_event_attr *const group[] = { &leader, &member, &member };
 	struct model model;
 	struct sim *sim = sierra_forest(&model);
@@ -261,8 +262,8 @@ static void the_simulator_logs_the_workloads_rates(void **state)
 
 static void the_simulator_applies_the_rules_at_open(void **state)
 {
-	struct perf_event_attr leader = sampling(BRANCHES), member = sampling(BRANCH_COUNTERS),
-			       plain = { 0 };
+	struct perf_event_attr leader = sampling(BRANCHES),
+			       member = sampling(PERF_SAMPLE_BRANCH_COUNTERS), plain = { 0 };
 	struct perf_event_attr stack =
 		sampling(PERF_SAMPLE_BRANCH_CALL_STACK | PERF_SAMPLE_BRANCH_USER);
 	struct model model;

@@ -1,0 +1,191 @@
+#include "analysis/explain/metric_check.h"
+
+#include "analysis/setup/simulation.h"
+
+#include <string.h>
+
+const char *const metric_status_names[] = {
+	"computed",	 "unschedulable", "unsupported", "missing-pmu",
+	"unknown-event", "bad-formula",	  NULL,
+};
+
+struct checker {
+	struct arena *arena;
+	struct catalog *catalog;
+	struct metric_options options;
+	struct metric_finding *finding;
+	struct diag *diag;
+};
+
+static int find_fault(struct checker *c, enum metric_status status, const char *event,
+		      const char *text)
+{
+	c->finding->status = status;
+	c->finding->event = event ? arena_strdup(c->arena, event) : NULL;
+	c->finding->text = arena_strdup(c->arena, text);
+	return 0;
+}
+
+static int resolve_events(struct checker *c, struct arena *scratch, const struct metric_use *use)
+{
+	struct event_list list = { .arena = scratch, .catalog = c->catalog };
+
+	for (size_t i = 0; i < use->events.n; i++) {
+		const char *name = use->events.v[i];
+		struct diag why;
+		const int err = event_list_add(&list, name, NOWHERE, &why);
+
+		if (err == -ENOMEM)
+			return err;
+		if (err == -ENODEV && strchr(name, '/'))
+			return find_fault(
+				c, METRIC_MISSING_PMU, name,
+				arena_printf(scratch,
+					     "'%s' needs the PMU %.*s, which %s does not have",
+					     name, (int)strcspn(name, "/"), name,
+					     c->catalog->machine->name));
+		if (err)
+			return find_fault(
+				c, err == -ENODEV ? METRIC_MISSING_PMU : METRIC_UNKNOWN_EVENT, name,
+				why.text);
+	}
+	return 0;
+}
+
+static int ignore_report(struct stat_run *run, const struct report *report)
+{
+	(void)run;
+	(void)report;
+	return 0;
+}
+
+/* By its definition and not its name, which a group or the other kind of core may share. */
+static int count(struct checker *c, struct rehearsal *r, struct metric_use *use)
+{
+	static const char *const args[] = { "-a", "--timeout", "10s" };
+
+	r->run = (struct stat_run){ .request = &r->request,
+				    .selection = &r->selection,
+				    .carry_on = true,
+				    .deliver = ignore_report };
+	TRY(request_parse(&r->arena, args, COUNT_OF(args), NULL, &r->request, c->diag));
+	TRY(selection_start(&r->selection, &r->arena, c->catalog, &r->request, c->diag));
+	TRY(metric_add_events(&r->selection.list, use, 1, &c->options, c->diag));
+	TRY(selection_finish(&r->selection, &r->request, c->diag));
+	TRY(boot_sim(&r->sim, c->catalog, c->diag));
+	TRY(simulated_stat_attach(&r->stat, r->sim, &r->run, c->diag));
+	return stat_run_all(&r->run, c->diag);
+}
+
+/* The first event of the item that the metric needs and that did not count; else SIZE_MAX. */
+static size_t uncounted_event(struct rehearsal *r, const struct metric *metric, size_t item)
+{
+	const struct event_list *list = &r->selection.list;
+
+	for (size_t e = 0; e < list->events.n; e++) {
+		const struct event *event = &list->events.v[e];
+		const bool core = event->pmu && pmu_is_core(event->pmu);
+		const bool own_kind = core && metric->pmu && pmu_matches(event->pmu, metric->pmu);
+
+		if (event->item == item &&
+		    simulated_stat_cause(&r->stat, e, &r->arena).fate > FATE_MULTIPLEXED &&
+		    (own_kind || !simulated_stat_excused(&r->stat, e, &r->arena)))
+			return e;
+	}
+	return SIZE_MAX;
+}
+
+static int blame(struct checker *c, struct rehearsal *r, size_t e)
+{
+	const struct outcome *outcomes = r->run.session.outcomes;
+	const struct outcome *head = &outcomes[outcomes[e].leader];
+	enum metric_status status = METRIC_UNSCHEDULABLE;
+
+	if (head->err)
+		e = outcomes[e].leader;
+	else if (!outcomes[e].err && head->refused_member != SIZE_MAX)
+		e = head->refused_member;
+	const struct event *event = &r->selection.list.events.v[e];
+	const struct cause cause = simulated_stat_cause(&r->stat, e, &r->arena);
+
+	if (event->pmu && event->pmu->driver == DRIVER_NONE)
+		status = METRIC_MISSING_PMU;
+	else if (cause.reason == REASON_UNSUPPORTED || cause.reason == REASON_INVALID)
+		status = METRIC_UNSUPPORTED;
+	c->finding->reason = cause.reason;
+	return find_fault(c, status, event->name,
+			  arena_printf(&r->arena, "%s: %s", event->name, cause.text));
+}
+
+/* An uncounted event that only the threshold uses costs the colour, and not the value. */
+static int judge(struct checker *c, struct rehearsal *r, const struct metric_use *use)
+{
+	struct metric_options value_only = c->options;
+	struct metric_use value;
+
+	value_only.no_threshold = true;
+	TRY(metric_compile(&r->arena, c->catalog, use->definition, &value_only, &value, c->diag));
+	for (size_t i = 0; i < use->events.n; i++) {
+		for (size_t j = 0; j < value.events.n; j++) {
+			const size_t e =
+				strcmp(use->events.v[i], value.events.v[j]) == 0
+					? uncounted_event(r, use->definition, use->items[i])
+					: SIZE_MAX;
+
+			if (e != SIZE_MAX)
+				return blame(c, r, e);
+		}
+	}
+	return 0;
+}
+
+static int examine(struct checker *c, struct rehearsal *r)
+{
+	struct metric_use use;
+	struct diag why;
+	const int err =
+		metric_compile(&r->arena, c->catalog, c->finding->metric, &c->options, &use, &why);
+
+	if (err)
+		return err == -ENOMEM ? err : find_fault(c, METRIC_BAD_FORMULA, NULL, why.text);
+	TRY(resolve_events(c, &r->arena, &use));
+	if (c->finding->status)
+		return 0;
+	TRY(count(c, r, &use));
+	return judge(c, r, &use);
+}
+
+static int check_once(struct checker *c, const struct metric *metric, struct metric_finding *out)
+{
+	struct rehearsal rehearsal = { 0 };
+
+	*out = (struct metric_finding){ metric, .text = "" };
+	c->finding = out;
+	int err = examine(c, &rehearsal);
+
+	err = arena_status(&rehearsal.arena, err);
+	rehearsal_free(&rehearsal);
+	return err;
+}
+
+int metric_check(struct arena *arena, struct catalog *catalog, const struct metric *metric,
+		 const struct metric_options *options, struct metric_finding *out,
+		 struct diag *diag)
+{
+	const struct machine *machine = catalog->machine;
+	const struct machine unrestricted = machine_unrestricted(machine);
+	struct checker c = { arena, catalog, *options, .diag = diag };
+	struct metric_finding ungrouped;
+
+	c.options.core_wide = true;
+	catalog->machine = &unrestricted;
+	int err = check_once(&c, metric, out);
+
+	if (!err && out->status == METRIC_UNSCHEDULABLE && !options->no_group) {
+		c.options.no_group = true;
+		err = check_once(&c, metric, &ungrouped);
+		out->cured_ungrouped = ungrouped.status == METRIC_COMPUTED;
+	}
+	catalog->machine = machine;
+	return arena_status(arena, err);
+}

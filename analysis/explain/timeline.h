@@ -1,0 +1,37 @@
+/* Who is on each counter through one period of rotation, and pictures of that. */
+#ifndef PMUSIM_ANALYSIS_EXPLAIN_TIMELINE_H
+#define PMUSIM_ANALYSIS_EXPLAIN_TIMELINE_H
+
+#include "analysis/setup/simulation.h"
+
+#include <stdio.h>
+
+enum { MAX_TURNS = 64, MAX_TIMELINES = 4 };
+
+/* An event in a picture. */
+struct actor {
+	const char *label;
+	size_t group; /* numbered from 0 in the order of appearance */
+	bool pinned;
+};
+
+struct timeline {
+	const char *title;
+	uint64_t interval_ns;
+	size_t turns;
+	bool cut_short; /* the period has more turns than are shown */
+	indices counters;
+	VEC(struct actor) actors;
+	size_t *cells; /* for each counter and turn, an actor, or SIZE_MAX */
+	strings absent; /* events that wanted this PMU and never got on it */
+};
+
+/* Lets a period of simulated time pass. */
+int timeline_capture(struct arena *arena, struct sim *sim, const struct pmu *pmu, int cpu,
+		     struct timeline *out);
+
+void timeline_print(struct arena *arena, FILE *out, const struct timeline *timeline, bool colour);
+void timelines_write_svg(struct arena *arena, FILE *out, const struct timeline *timelines,
+			 size_t count);
+
+#endif

@@ -1,0 +1,336 @@
+/* Makes a plan: parts, then groups, then their order, and a rehearsal to prove that they run. */
+#include "analysis/plan/plan_state.h"
+
+#include <string.h>
+
+/* Other orders to try if the two threads of a core starve each other. */
+enum { MAX_SHUFFLES = 8 };
+
+static int add_member(struct planner *p, struct group *group, size_t item, bool sorted)
+{
+	size_t at = 0;
+
+	for (size_t i = 0; i < group->items.n; i++) {
+		if (group->items.v[i] == item)
+			return 0;
+		at += !sorted || p->items.v[group->items.v[i]].key < p->items.v[item].key;
+	}
+	PUSH(&p->arena, group->items, item);
+	memmove(group->items.v + at + 1, group->items.v + at,
+		(group->items.n - 1 - at) * sizeof(item));
+	group->items.v[at] = item;
+	return 0;
+}
+
+/* perf would make one group of all topdown events that stand alone, so the later get company. */
+static int keep_apart(struct planner *p)
+{
+	bool seen = false;
+
+	for (size_t g = 0; g < p->groups.n; g++) {
+		struct group *group = &p->groups.v[g];
+		const struct plan_item first = p->items.v[group->items.v[0]];
+		size_t dummy;
+
+		if (group->items.n > 1 || !first.gathered || group->hopeless)
+			continue;
+		if (seen) {
+			TRY(planner_item(p, "dummy", first.spelling.set_modifiers, &dummy));
+			TRY(add_member(p, group, dummy, false));
+		}
+		seen = true;
+	}
+	return 0;
+}
+
+/* Pinned groups, those that take turns, and the rest, each in the order of their first parts. */
+static int form_groups(struct planner *p)
+{
+	struct group *numbered;
+	size_t count;
+
+	TRY(planner_pack(p, &count));
+	ALLOC(&p->arena, numbered, p->parts.n);
+	for (size_t i = 0; i < p->parts.n; i++) {
+		struct part *part = &p->parts.v[i];
+
+		if (!part->packed)
+			part->group = count++;
+		struct group *group = &numbered[part->group];
+
+		for (size_t j = 0; j < part->items.n; j++)
+			TRY(add_member(p, group, part->items.v[j], part->packed));
+		group->number = part->group;
+		group->braced = part->packed || part->braced;
+		group->hopeless = part->hopeless;
+		group->takes_counters = part->pack.count && !part->hopeless;
+		group->pinned = group->takes_counters && p->items.v[part->items.v[0]].pinned;
+	}
+	for (int rank = 0; rank < 3; rank++) {
+		for (size_t i = 0; i < p->parts.n; i++) {
+			struct group *group = &numbered[p->parts.v[i].group];
+
+			if (group->items.n && rank == 2 - group->pinned - group->takes_counters) {
+				PUSH(&p->arena, p->groups, *group);
+				group->items.n = 0;
+			}
+		}
+	}
+	return keep_apart(p);
+}
+
+static int copy_remarks(const struct planner *p, struct arena *arena, struct plan *out)
+{
+	for (size_t i = 0; i < p->plan.failures.n; i++) {
+		const struct plan_failure *failure = &p->plan.failures.v[i];
+
+		PUSH(arena, out->failures,
+		     (struct plan_failure){ arena_strdup(arena, failure->set),
+					    arena_strdup(arena, failure->event), failure->reason,
+					    arena_strdup(arena, failure->text) });
+	}
+	for (size_t i = 0; i < p->plan.splits.n; i++) {
+		struct plan_split split = p->plan.splits.v[i];
+
+		split.name = arena_strdup(arena, split.name);
+		PUSH(arena, out->splits, split);
+	}
+	for (size_t i = 0; i < p->plan.notes.n; i++)
+		PUSH(arena, out->notes, arena_strdup(arena, p->plan.notes.v[i]));
+	return 0;
+}
+
+static int publish_group(struct planner *p, const struct group *group,
+			 const struct showing *showing, struct arena *arena, struct plan *out)
+{
+	struct plan_group shown = {
+		.text = arena_strdup(arena, planner_spell(p, &group->items, group->braced)),
+		.modifiers =
+			arena_strdup(arena, p->items.v[group->items.v[0]].spelling.set_modifiers),
+		.takes_counters = group->takes_counters,
+		.share = showing->share,
+	};
+
+	for (size_t i = 0; i < group->items.n; i++)
+		PUSH(arena, shown.events,
+		     arena_strdup(arena, p->items.v[group->items.v[i]].spelling.text));
+	PUSH(arena, out->groups, shown);
+	out->counter_groups += group->takes_counters;
+	if (!group->hopeless)
+		out->worst_share = MIN(out->worst_share, showing->share);
+	if (showing->never && p->options->demand == DEMAND_ALL)
+		PUSH(arena, out->failures,
+		     (struct plan_failure){ shown.text, arena_strdup(arena, showing->event),
+					    showing->cause.reason,
+					    arena_strdup(arena, showing->cause.text) });
+	else if (showing->never)
+		PUSH(arena, out->notes,
+		     arena_printf(arena, "note: %s never runs: %s", shown.text,
+				  showing->cause.text));
+	else if (showing->not_for_task || showing->lopsided)
+		PUSH(arena, out->notes,
+		     arena_printf(arena, "note: %s %s; `pmusim explain` says why", shown.text,
+				  showing->not_for_task ? "runs with -a, but not for a task"
+							: "does not run on every CPU with -a"));
+	return 0;
+}
+
+/* Numbers the items of the list, and finds those of each metric in its own groups. */
+static int publish_items(struct planner *p, const struct selection *selection, struct arena *arena,
+			 struct plan *out)
+{
+	const struct want *wants = p->wants.v + p->wants.n - selection->metrics.n;
+	size_t *first_item, *place_of, total = 0;
+
+	ALLOC(&p->arena, first_item, p->groups.n);
+	ALLOC(&p->arena, place_of, p->groups.n);
+	for (size_t g = 0; g < p->groups.n; g++) {
+		place_of[p->groups.v[g].number] = g;
+		first_item[g] = total;
+		total += p->groups.v[g].items.n;
+	}
+	ALLOC(arena, out->implied, total);
+	for (size_t g = 0; g < p->groups.n; g++)
+		for (size_t i = 0; i < p->groups.v[g].items.n; i++)
+			out->implied[first_item[g] + i] =
+				!p->items.v[p->groups.v[g].items.v[i]].asked_for;
+	ALLOC(arena, out->metric_items, selection->metrics.n);
+	for (size_t m = 0; m < selection->metrics.n; m++) {
+		ALLOC(arena, out->metric_items[m], selection->metrics.v[m].events.n);
+		for (size_t e = 0; e < selection->metrics.v[m].events.n; e++) {
+			const size_t position = wants[m].positions[e];
+			const size_t g = place_of[p->parts.v[wants[m].parts[position]].group];
+			size_t i = 0;
+
+			while (p->groups.v[g].items.v[i] != wants[m].items.v[position])
+				i++;
+			out->metric_items[m][e] = first_item[g] + i;
+		}
+	}
+	return 0;
+}
+
+static int publish(struct planner *p, const struct selection *selection,
+		   const struct showing *showings, struct arena *arena, struct plan *out)
+{
+	struct text list = { .arena = arena };
+
+	*out = (struct plan){ .sets = p->plan.sets,
+			      .lower_bound = p->plan.lower_bound,
+			      .worst_share = 1,
+			      .crowded = p->plan.crowded };
+	TRY(copy_remarks(p, arena, out));
+	for (size_t g = 0; g < p->groups.n; g++) {
+		TRY(publish_group(p, &p->groups.v[g], &showings[g], arena, out));
+		text_add(&list, "%s%s", g ? "," : "", out->groups.v[g].text);
+	}
+	out->list = text_get(&list);
+	return publish_items(p, selection, arena, out);
+}
+
+/* One fault of a kind outweighs any number of the next. */
+#define FAULT_NEVER BIT(40)
+#define FAULT_NOT_FOR_TASK BIT(20)
+#define FAULT_LOPSIDED BIT(0)
+
+/* The best plan so far. */
+struct choice {
+	struct arena *arena;
+	struct plan plan;
+	uint64_t faults;
+};
+
+static int attempt(struct planner *p, const struct selection *selection, struct choice *best)
+{
+	struct showing *showings;
+
+	p->cautious = p->caution == CAUTION_IN_SPLITTING;
+	TRY(planner_start(p));
+	TRY(planner_read(p, selection));
+	if (p->plan.failures.n)
+		return p->caution ? 0 : copy_remarks(p, best->arena, &best->plan);
+	p->cautious = p->caution != CAUTION_NEVER;
+	TRY(planner_pin(p, NULL));
+	TRY(form_groups(p));
+	if (!p->groups.n)
+		return FAIL(p->diag, NOWHERE, "there are no events to plan");
+	TRY(planner_order(p));
+	ALLOC(&p->arena, showings, p->groups.n);
+	for (int shuffles = p->options->quick ? MAX_SHUFFLES / 2 : MAX_SHUFFLES;
+	     shuffles >= 0 && best->faults; shuffles--) {
+		uint64_t faults = 0;
+
+		TRY(planner_rehearse(p, showings));
+		for (size_t g = 0; g < p->groups.n; g++)
+			faults += showings[g].never * FAULT_NEVER +
+				  showings[g].not_for_task * FAULT_NOT_FOR_TASK +
+				  showings[g].lopsided * FAULT_LOPSIDED;
+		if (faults < best->faults) {
+			best->faults = faults;
+			TRY(publish(p, selection, showings, best->arena, &best->plan));
+		}
+		if (!p->corrupting)
+			break;
+		TRY(planner_shuffle(p));
+	}
+	return 0;
+}
+
+static int choose(struct catalog *catalog, const struct selection *selection,
+		  const struct plan_options *options, struct choice *best, struct diag *diag)
+{
+	size_t bound = SIZE_MAX;
+	bool again = true;
+
+	for (enum caution caution = CAUTION_NEVER; caution <= CAUTION_IN_SPLITTING && again;
+	     caution++) {
+		struct planner p = {
+			.catalog = catalog, .options = options, .diag = diag, .caution = caution
+		};
+		int err = attempt(&p, selection, best);
+
+		err = arena_status(&p.arena, err);
+		again = best->faults >= (caution ? FAULT_NOT_FOR_TASK : FAULT_LOPSIDED) &&
+			!p.plan.failures.n && (p.corrupting || catalog->machine->rivals);
+		sim_free(p.sim);
+		arena_free(&p.arena);
+		TRY(err);
+		/* Caution is our own choice, so a bound that assumes it proves nothing. */
+		if (!caution)
+			bound = best->plan.lower_bound;
+	}
+	best->plan.lower_bound = MIN(bound, best->plan.counter_groups);
+	return arena_status(best->arena, 0);
+}
+
+int plan_make(struct arena *arena, struct catalog *catalog, const struct selection *selection,
+	      const struct plan_options *options, struct plan *out, struct diag *diag)
+{
+	const struct machine *machine = catalog->machine;
+	struct choice best = { arena, .faults = UINT64_MAX };
+	const struct machine unrestricted = machine_unrestricted(machine);
+
+	if (options->cpu != -1 && !cpuset_has(&machine->hardware.online, options->cpu))
+		return FAIL(diag, NOWHERE, "%s has no CPU %d; it has %s", machine->name,
+			    options->cpu, cpuset_format(arena, &machine->hardware.online));
+	catalog->machine = &unrestricted;
+	const int err = choose(catalog, selection, options, &best, diag);
+
+	catalog->machine = machine;
+	TRY(err);
+	diag->text[0] = '\0';
+	*out = best.plan;
+	return 0;
+}
+
+int plan_cpu(const struct request *request)
+{
+	return request->cpu_list ? cpuset_next(&request->cpus, -1) : request->task_cpu;
+}
+
+void plan_drop_stale_warnings(struct selection *selection)
+{
+	strings *warnings = &selection->list.warnings;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < warnings->n; i++)
+		if (!strstr(warnings->v[i], "were regrouped") &&
+		    !strstr(warnings->v[i], "are not grouped"))
+			warnings->v[kept++] = warnings->v[i];
+	warnings->n = kept;
+}
+
+int plan_apply(const struct plan *plan, struct selection *selection, const struct request *request,
+	       struct diag *diag)
+{
+	struct event_list *list = &selection->list;
+	struct request same_target = *request;
+
+	plan_drop_stale_warnings(selection);
+	list->items.n = list->events.n = 0;
+	TRY(event_list_add(list, plan->list, NOWHERE, diag));
+	for (size_t e = 0; e < list->events.n; e++)
+		list->events.v[e].implied = plan->implied[list->events.v[e].item];
+	for (size_t m = 0; m < selection->metrics.n; m++)
+		selection->metrics.v[m].items = plan->metric_items[m];
+	/* The events as they were written have already settled the target. */
+	same_target.all_cpus = selection->cpu_wide;
+	selection->written_items = 0;
+	return selection_finish(selection, &same_target, diag);
+}
+
+int plan_regroup(struct arena *arena, struct catalog *catalog, const char *events, int cpu,
+		 const char **list, struct diag *diag)
+{
+	struct plan_options options = { cpu, DEMAND_NOTHING, .quick = true };
+	struct selection selection = { .list = { .arena = arena, .catalog = catalog } };
+	struct plan plan;
+
+	TRY(event_list_add(&selection.list, events, (struct place){ "-e", 1, 1 }, diag));
+	TRY(plan_make(arena, catalog, &selection, &options, &plan, diag));
+	options.unpin = plan.crowded;
+	if (options.unpin)
+		TRY(plan_make(arena, catalog, &selection, &options, &plan, diag));
+	*list = plan.list;
+	return 0;
+}

@@ -1,0 +1,147 @@
+/* What the planner's files share. */
+#ifndef PMUSIM_ANALYSIS_PLAN_PLAN_STATE_H
+#define PMUSIM_ANALYSIS_PLAN_PLAN_STATE_H
+
+#include "analysis/plan/plan.h"
+#include "analysis/setup/boot.h"
+#include "sim/fit.h"
+
+/* One spelling under one group modifier. It has an event on each of its PMUs. */
+struct plan_item {
+	struct item spelling; /* its set_modifiers have no W */
+	uint32_t key; /* sorts the members of a group; the item's index is in the low 16 bits */
+	indices pmus; /* the hardware PMUs that accept it */
+	const struct hw_event *
+		*claims; /* for each PMU of the machine; NULL where it has no event */
+	bool tool, takes_counters;
+	bool refused; /* on some PMU at least */
+	bool aloof; /* pinned, exclusive or shared: its group takes in no other set */
+	bool pinned;
+	bool slots, needs_slots;
+	bool gathered; /* perf gathers such events into one group if they stand alone */
+	bool asked_for; /* by more than perf's default metrics */
+};
+
+/* The events of one group that take counters, as their items' keys in rising order. */
+struct pack {
+	size_t count;
+	uint64_t hash;
+	uint32_t keys[MAX_COUNTERS];
+};
+
+/* Items that stay in one group: a set, or a piece of one that was split. */
+struct part {
+	indices items;
+	bool packed; /* the search places it; otherwise it is a group as it stands */
+	bool braced;
+	bool hopeless; /* it is in the list only because it was asked for */
+	struct pack pack;
+	size_t group;
+};
+
+/* A set, a loose event or a metric, as it was asked for. */
+struct want {
+	const char *name;
+	indices items;
+	size_t *parts; /* for each of its items, the part that counts it */
+	size_t *positions; /* of a metric: for each of its events, where that is in `items` */
+	bool braced, metric, settled;
+};
+
+struct group {
+	indices items;
+	bool braced, hopeless, pinned, takes_counters;
+	size_t number; /* what its parts know it by */
+};
+typedef VEC(struct group) groups;
+
+/* When to leave room for flexible rivals, and for what the core's other thread may be counting. */
+enum caution { CAUTION_NEVER, CAUTION_IN_MERGING, CAUTION_IN_SPLITTING };
+
+/* One attempt at a plan. */
+struct planner {
+	struct arena arena;
+	struct catalog *catalog;
+	const struct plan_options *options;
+	struct diag *diag;
+	enum caution caution;
+	bool cautious; /* it applies to the questions that are asked now */
+
+	struct sim *sim;
+	struct fit **fits; /* for each PMU, once an item is on it */
+	bool corrupting; /* some item restricts the core's other thread */
+	struct event_list parsed;
+	VEC(struct plan_item) items;
+	struct map spellings;
+	struct answer *answers;
+	uint64_t work; /* questions asked so far: the measure of every budget */
+	uint64_t seed;
+
+	VEC(struct want) wants;
+	VEC(struct part) parts;
+	struct map standing; /* the parts that are not packed, by their text */
+	strings pinned; /* the list's own pinned groups */
+	groups groups;
+	struct plan plan;
+};
+
+static inline struct plan_item *item_of_key(const struct planner *p, uint32_t key)
+{
+	return &p->items.v[key & 0xffff];
+}
+
+/* plan_items.c */
+int planner_start(struct planner *p);
+int planner_item(struct planner *p, const char *text, const char *set_modifiers, size_t *index);
+int planner_pin(struct planner *p, const char *group);
+int planner_cpu(const struct planner *p, const struct pmu *pmu);
+const char *planner_spell(struct planner *p, const indices *items, bool braced);
+const char *without_letters(struct arena *arena, const char *text, const char *letters);
+
+/* False if there are more items that take counters than any PMU has. */
+bool pack_of(const struct planner *p, const indices *items, struct pack *out);
+bool pack_merge(const struct pack *a, const struct pack *b, struct pack *out);
+bool items_share_a_pmu(const struct planner *p, const indices *items);
+
+/* Whether it runs as one group; and whether any order or any larger group could. */
+bool pack_fits(struct planner *p, const struct pack *pack);
+bool pack_conceivable(struct planner *p, const struct pack *pack);
+
+/* plan_sets.c: from the selection to parts. */
+int planner_read(struct planner *p, const struct selection *selection);
+
+/* plan_search.c: numbers the packed parts' groups from 0, and adds to the lower bound. */
+int planner_pack(struct planner *p, size_t *nr_groups);
+
+/* Packs that cannot share a group with any pack outside, and their best grouping so far. */
+struct puzzle {
+	const struct pack **packs; /* largest first */
+	size_t count;
+	size_t *group_of;
+	size_t nr_groups, bound;
+	indices clique; /* packs of which no two can share a group */
+};
+
+/* plan_bound.c: a bound by cliques and counting; then an exact search, which may improve both. */
+int puzzle_bound(struct planner *p, struct puzzle *puzzle, uint64_t budget);
+int puzzle_prove(struct planner *p, struct puzzle *puzzle, uint64_t budget);
+
+/* plan_order.c: the best order; and a random one in which a core's threads seldom clash. */
+int planner_order(struct planner *p);
+int planner_shuffle(struct planner *p);
+
+/* How one group fared in a rehearsal. */
+struct showing {
+	double share;
+	bool never; /* some event of it did not count */
+	bool lopsided; /* it did not run on some CPU */
+	bool not_for_task; /* it runs only CPU-wide */
+	const char *event; /* if `never`: which, and why */
+	struct cause cause;
+};
+
+/* plan_verify.c: one group beside the pinned ones; and all groups, with a showing for each. */
+int planner_try(struct planner *p, const indices *items, bool braced, struct showing *out);
+int planner_rehearse(struct planner *p, struct showing *out);
+
+#endif

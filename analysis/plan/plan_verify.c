@@ -1,0 +1,179 @@
+/* Rehearses groups in full, as perf stat would open them, and sees how each fares. */
+#include "analysis/plan/plan_state.h"
+#include "analysis/setup/simulation.h"
+#include "core/base/number.h"
+
+#include <inttypes.h>
+
+/* Enough whole rotations that a part of one hardly shows in a share. */
+enum { ROTATIONS = 200 };
+
+struct audition {
+	const char *list;
+	size_t skipped_items; /* at the start of the list, and not judged */
+	const struct group *groups;
+	size_t count;
+	bool for_task;
+};
+
+/* One CPU for each PMU in use, and the core's other threads where they can interfere. */
+static const char *choose_cpus(struct planner *p)
+{
+	const struct machine *machine = p->catalog->machine;
+	const int home = planner_cpu(p, NULL);
+	struct cpuset cpus = { 0 };
+
+	cpuset_add(&cpus, home);
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++) {
+		const struct pmu *pmu = &machine->hardware.pmus.v[i];
+		const int cpu = p->fits[i] || pmu_is_core(pmu) ? planner_cpu(p, pmu) : home;
+
+		if (!machine_same_domain(machine, pmu->scope, cpu, home))
+			cpuset_add(&cpus, cpu);
+	}
+	FOR_EACH_CPU(cpu, &machine->hardware.online)
+		if (p->corrupting && machine_same_domain(machine, SCOPE_CORE, cpu, home))
+			cpuset_add(&cpus, cpu);
+	return cpuset_format(&p->arena, &cpus);
+}
+
+static const char *choose_length(struct planner *p, size_t nr_groups)
+{
+	uint64_t turn_ns = NS_PER_MS;
+
+	for (size_t i = 0; i < p->catalog->machine->hardware.pmus.n; i++)
+		if (p->fits[i])
+			turn_ns = MAX(turn_ns, p->fits[i]->pmu->mux_interval_ns);
+	const uint64_t ns = saturate((uint128)turn_ns * (nr_groups + 1) * ROTATIONS);
+
+	return arena_printf(&p->arena, "%" PRIu64 "ns", MIN(ns, MAX_DURATION_NS));
+}
+
+static void judge_event(struct planner *p, struct rehearsal *r, size_t e, bool alone,
+			struct showing *showing)
+{
+	const struct session *session = &r->run.session;
+	const struct outcome *head = &session->outcomes[session->outcomes[e].leader];
+	double enabled = 0, running = 0;
+	bool idle = false;
+
+	for (size_t t = 0; t < session->targets.n; t++) {
+		const struct site *site = session_site(session, e, t);
+
+		if (site->handle < 0)
+			continue;
+		enabled += (double)site->reading.enabled_ns;
+		running += (double)site->reading.running_ns;
+		idle |= !site->reading.running_ns;
+	}
+	if (running > 0 && !head->err && head->refused_member == SIZE_MAX) {
+		showing->share = MIN(showing->share, running / enabled);
+		showing->lopsided |= idle;
+		return;
+	}
+	if (alone && session->outcomes[e].err && simulated_stat_excused(&r->stat, e, &r->arena))
+		return;
+	/* A refusal is the cause of whatever else befalls its group. */
+	if (!showing->never || (session->outcomes[e].err && showing->cause.fate != FATE_REFUSED)) {
+		showing->cause = simulated_stat_cause(&r->stat, e, &p->arena);
+		showing->cause.text = arena_strdup(&p->arena, showing->cause.text);
+		showing->event = arena_strdup(&p->arena, session->list->events.v[e].name);
+	}
+	showing->never = true;
+	showing->share = 0;
+}
+
+static int judge(struct planner *p, struct rehearsal *r, const struct audition *a,
+		 struct showing *out)
+{
+	const struct event_list *list = &r->selection.list;
+	size_t *group_of, item = a->skipped_items;
+
+	ALLOC(&r->arena, group_of, list->items.n);
+	for (size_t g = 0; g < a->count; g++) {
+		out[g] = (struct showing){ .share = !a->groups[g].hopeless };
+		for (size_t i = 0; i < a->groups[g].items.n; i++)
+			group_of[item++] = g;
+	}
+	for (size_t e = 0; e < list->events.n; e++) {
+		const struct event *event = &list->events.v[e];
+		const struct pmu *pmu = event_list_group_pmu(list, event->leader);
+		const size_t g = group_of[event->item];
+
+		if (event->item < a->skipped_items || event->tool || a->groups[g].hopeless)
+			continue;
+		if (!a->for_task ||
+		    (pmu && pmu_is_core(pmu) && cpuset_has(&pmu->cpus, planner_cpu(p, NULL))))
+			judge_event(p, r, e, a->groups[g].items.n == 1, &out[g]);
+	}
+	return arena_status(&r->arena, 0);
+}
+
+static int audition(struct planner *p, const struct audition *a, struct showing *out)
+{
+	const char *const args[] = {
+		"-e",
+		a->list,
+		a->for_task ? "--task-cpu" : "-C",
+		a->for_task ? arena_printf(&p->arena, "%d", planner_cpu(p, NULL)) : choose_cpus(p),
+		a->for_task ? "--duration" : "--timeout",
+		choose_length(p, a->count),
+	};
+	struct rehearsal rehearsal;
+
+	TRY(arena_status(&p->arena, 0));
+	int err = rehearse(&rehearsal, p->catalog, args, COUNT_OF(args), p->diag);
+
+	if (!err)
+		err = judge(p, &rehearsal, a, out);
+	rehearsal_free(&rehearsal);
+	return err;
+}
+
+int planner_try(struct planner *p, const indices *items, bool braced, struct showing *out)
+{
+	const struct group group = { .items = *items };
+	struct audition a = { .groups = &group, .count = 1 };
+	struct text list = { .arena = &p->arena };
+
+	for (size_t i = 0; i < p->pinned.n; i++) {
+		size_t part = 0;
+
+		map_get(&p->standing, p->pinned.v[i], &part);
+		a.skipped_items += p->parts.v[part].items.n;
+		text_add(&list, "%s,", p->pinned.v[i]);
+	}
+	text_add(&list, "%s", planner_spell(p, items, braced));
+	a.list = text_get(&list);
+	const int err = audition(p, &a, out);
+
+	if (err != -ECANCELED)
+		return err;
+	*out = (struct showing){ .never = true,
+				 .event = p->items.v[items->v[0]].spelling.text,
+				 .cause = { FATE_REFUSED, REASON_INVALID, 0,
+					    arena_printf(&p->arena, "%s.", p->diag->text) } };
+	return 0;
+}
+
+int planner_rehearse(struct planner *p, struct showing *out)
+{
+	struct audition a = { .groups = p->groups.v, .count = p->groups.n };
+	struct text list = { .arena = &p->arena };
+	struct showing *for_task;
+
+	for (size_t g = 0; g < p->groups.n; g++)
+		text_add(&list, "%s%s", g ? "," : "",
+			 planner_spell(p, &p->groups.v[g].items, p->groups.v[g].braced));
+	a.list = text_get(&list);
+	TRY(audition(p, &a, out));
+	/* A task's groups fare differently only if something else is at work on the core. */
+	if (!p->catalog->machine->rivals && !p->corrupting)
+		return 0;
+	a.for_task = true;
+	ALLOC(&p->arena, for_task, p->groups.n);
+	TRY(audition(p, &a, for_task));
+	for (size_t g = 0; g < p->groups.n; g++)
+		out[g].not_for_task = for_task[g].never;
+	return 0;
+}

@@ -1,0 +1,22 @@
+/* Turns the workloads and rivals of files and options into the attrs and rates of a simulator. */
+#ifndef PMUSIM_ANALYSIS_SETUP_BOOT_H
+#define PMUSIM_ANALYSIS_SETUP_BOOT_H
+
+#include "core/events/catalog.h"
+#include "sim/sim.h"
+
+/* A simulator of the catalog's machine, with that machine's own workload and rivals. */
+int boot_sim(struct sim **out, struct catalog *catalog, struct diag *diag);
+
+/* One workload or a list of them, or NULL. Phases start now; a later one wins over an earlier. */
+int workloads_add(struct sim *sim, struct catalog *catalog, const struct node *node,
+		  struct diag *diag);
+
+/* Another user opens and enables CPU-wide events: a list, or {events, cpus}. Returns its id. */
+int rival_add(struct sim *sim, struct catalog *catalog, const struct node *node, struct diag *diag);
+
+/* One such rival or a list of them, or NULL. */
+int rivals_add(struct sim *sim, struct catalog *catalog, const struct node *node,
+	       struct diag *diag);
+
+#endif

@@ -1,0 +1,81 @@
+/* Reads rivals: other users of the PMU, who hold CPU-wide events. */
+#include "analysis/setup/boot.h"
+#include "core/events/event.h"
+#include "sim/inspect.h"
+
+#include <string.h>
+
+enum { MAX_RIVAL_EVENTS = 65536 };
+
+static int open_on_cpu(struct sim *sim, const struct event_list *list, int cpu, int rival,
+		       struct place place, struct diag *diag)
+{
+	for (size_t e = 0; e < list->events.n; e++) {
+		const struct event *event = &list->events.v[e];
+		const struct pmu *pmu = event_list_group_pmu(list, event->leader);
+		const struct open_call call = {
+			.attr = event->attr,
+			.pid = -1,
+			.cpu = cpu,
+			.label = arena_printf(list->arena, "%s of another user", event->name)
+		};
+
+		if (event->tool || (pmu && !cpuset_has(&pmu->cpus, cpu)))
+			continue;
+		const int err = sim_rival_open(sim, rival, &call, event->leader != e);
+
+		if (err && err != -ENOMEM)
+			return FAIL(diag, place, "the rival cannot open %s (%s): %s", event->name,
+				    strerrorname_np(-err), sim_refusal(sim, list->arena).text);
+		TRY(err);
+	}
+	return 0;
+}
+
+static int open_all(struct sim *sim, struct event_list *list, const struct node *node, int rival,
+		    struct diag *diag)
+{
+	const struct machine *machine = list->catalog->machine;
+	const struct node *events = node->kind == NODE_MAP && node_get(node, "events")
+					    ? node_get(node, "events")
+					    : node;
+	struct cpuset cpus = *sim_online(sim);
+	const char *text = "";
+
+	if (events != node)
+		TRY(node_keys(node, WORDS("events", "cpus"), diag));
+	TRY(node_string(events, &text, diag));
+	TRY(machine_read_cpus(machine, node_get(node, "cpus"), &cpus, diag));
+	TRY(event_list_add(list, text, node_text_place(events), diag));
+	if (list->events.n * (size_t)cpuset_count(&cpus) > MAX_RIVAL_EVENTS)
+		return FAIL(diag, events->place,
+			    "a rival may hold %d events at most, over all CPUs", MAX_RIVAL_EVENTS);
+	FOR_EACH_CPU(cpu, &cpus)
+		TRY(open_on_cpu(sim, list, cpu, rival, events->place, diag));
+	return 0;
+}
+
+int rival_add(struct sim *sim, struct catalog *catalog, const struct node *node, struct diag *diag)
+{
+	struct arena scratch = { 0 };
+	struct event_list list = { .arena = &scratch, .catalog = catalog };
+	const int rival = sim_rival_new(sim);
+	int err = rival < 0 ? rival : open_all(sim, &list, node, rival, diag);
+
+	err = arena_status(&scratch, err);
+	arena_free(&scratch);
+	if (err)
+		sim_rival_remove(sim, rival);
+	return err ? err : rival;
+}
+
+int rivals_add(struct sim *sim, struct catalog *catalog, const struct node *node, struct diag *diag)
+{
+	if (node && node->kind != NODE_LIST) {
+		TRY(rival_add(sim, catalog, node, diag));
+		return 0;
+	}
+	FOR_EACH_CHILD(rival, node)
+		TRY(rival_add(sim, catalog, rival, diag));
+	return 0;
+}

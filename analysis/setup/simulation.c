@@ -1,0 +1,235 @@
+#include "analysis/setup/simulation.h"
+
+#include "core/base/number.h"
+
+#include <string.h>
+
+static void note_refusal(struct witness *self, size_t event)
+{
+	struct simulated_stat *stat = (struct simulated_stat *)self;
+
+	stat->refusals[event] = sim_refusal(stat->sim, stat->run->selection->list.arena);
+}
+
+static uint64_t tell_truth(struct witness *self, int handle)
+{
+	return sim_truth(((struct simulated_stat *)self)->sim, handle);
+}
+
+/* A reported command may name any task, so each gets a busy stand-in on a CPU of its own. */
+static int make_task(struct sim *sim, int pid, int *cpu)
+{
+	const struct cpuset *online = &sim_backend(sim)->machine->hardware.online;
+	const int made = sim_task_fork(sim, &(struct task_spec){ .pid = pid });
+
+	if (made == -EEXIST)
+		return 0;
+	TRY(made);
+	TRY(sim_task_place(sim, pid, *cpu));
+	*cpu = cpuset_next(online, cpuset_next(online, *cpu) < 0 ? -1 : *cpu);
+	return 0;
+}
+
+/* The limits on --duration hold for `sleep` too. A time that does not parse fails at its spawn. */
+static int check_sleep(const struct request *request, struct diag *diag)
+{
+	uint64_t ns;
+
+	if (!request->command[1] || !parse_duration(request->command[1], NS_PER_S, &ns))
+		return 0;
+	return request_check_length(request,
+				    request->timeout_ns ? MIN(ns, request->timeout_ns) : ns, diag);
+}
+
+int simulated_stat_attach(struct simulated_stat *stat, struct sim *sim, struct stat_run *run,
+			  struct diag *diag)
+{
+	const struct request *request = run->request;
+	struct event_list *list = &run->selection->list;
+	int cpu = request->task_cpu < 0
+			  ? cpuset_next(&sim_backend(sim)->machine->hardware.online, -1)
+			  : request->task_cpu;
+
+	*stat = (struct simulated_stat){
+		{ note_refusal, request->accuracy ? tell_truth : NULL }, sim, run, NULL
+	};
+	ALLOC(list->arena, stat->refusals, list->events.n);
+	run->backend = sim_backend(sim);
+	run->witness = &stat->witness;
+	run->unattended = true;
+	for (size_t i = 0; i < request->pids.n; i++)
+		TRY(make_task(sim, request->pids.v[i], &cpu));
+	for (size_t i = 0; i < request->tids.n; i++)
+		TRY(make_task(sim, request->tids.v[i], &cpu));
+	if (!request->command)
+		return 0;
+	if (command_is_sleep(request->command) && !request->has_duration)
+		return check_sleep(request, diag);
+	return event_list_warn(list,
+			       arena_printf(list->arena,
+					    "note: a simulated machine runs no command; a task "
+					    "that is busy for %s stands in for '%.100s'",
+					    format_duration(list->arena, request->duration_ns),
+					    request->command[0]));
+}
+
+static struct cause cause_of_group(const struct simulated_stat *stat, size_t event,
+				   struct arena *arena)
+{
+	const struct session *session = &stat->run->session;
+	const size_t leader = session->outcomes[event].leader;
+	const size_t culprit =
+		session->outcomes[leader].err ? leader : session->outcomes[leader].refused_member;
+
+	if (culprit == SIZE_MAX)
+		return (struct cause){ .text = "" };
+	return (struct cause){
+		FATE_NEVER,
+		culprit == leader && stat->refusals[leader].reason == REASON_NEEDS_LEADER
+			? REASON_NEEDS_LEADER
+			: REASON_MEMBER_REFUSED,
+		0,
+		arena_printf(arena,
+			     "the kernel refused %s, %s its group, and perf reads a group only if "
+			     "it is whole.",
+			     session->list->events.v[culprit].name,
+			     culprit == leader ? "which leads" : "a member of"),
+	};
+}
+
+struct cause simulated_stat_cause(const struct simulated_stat *stat, size_t event,
+				  struct arena *arena)
+{
+	const struct session *session = &stat->run->session;
+	struct cause cause = cause_of_group(stat, event, arena);
+	double enabled = 0, running = 0;
+	size_t worst = SIZE_MAX;
+
+	if (session->list->events.v[event].user_only &&
+	    stat->refusals[event].reason == REASON_INVALID)
+		return (struct cause){ FATE_REFUSED, REASON_PERMISSION, 0,
+				       "this user may count only user mode, and its PMU cannot "
+				       "tell user from kernel." };
+	if (session->outcomes[event].err)
+		return stat->refusals[event];
+	if (cause.fate || session->list->events.v[event].tool)
+		return cause.fate ? cause : (struct cause){ .share = 1, .text = "" };
+	/* The cause is that of the CPU or task where it fared worst, among those where it had any
+	 * time. */
+	for (size_t t = 0; t < session->targets.n; t++) {
+		const struct site *site = session_site(session, event, t);
+
+		if (site->handle < 0)
+			continue;
+		const struct reading *own = &site->reading,
+				     *other = worst == SIZE_MAX
+						      ? NULL
+						      : &session_site(session, event, worst)
+								 ->reading;
+
+		enabled += (double)own->enabled_ns;
+		running += (double)own->running_ns;
+		if (!other || (own->enabled_ns && !other->enabled_ns) ||
+		    (uint128)own->running_ns * other->enabled_ns <
+			    (uint128)other->running_ns * own->enabled_ns)
+			worst = t;
+	}
+	if (worst == SIZE_MAX)
+		return (struct cause){ FATE_NEVER, REASON_WRONG_CPU, 0,
+				       "its PMU is on none of the CPUs that were asked for." };
+	cause = sim_cause(stat->sim, session_site(session, event, worst)->handle, arena);
+	cause.share = running > 0 ? running / enabled : 0;
+	if (cause.fate == FATE_NEVER && running > 0)
+		cause.fate = FATE_MULTIPLEXED;
+	return cause;
+}
+
+bool simulated_stat_excused(const struct simulated_stat *stat, size_t event, struct arena *arena)
+{
+	const struct event_list *list = stat->run->session.list;
+	const struct event *own = &list->events.v[event];
+
+	if (!own->pmu || !own->pmu->lists_cpus || !machine_is_hybrid(list->catalog->machine))
+		return false;
+	for (size_t e = 0; e < list->events.n; e++)
+		if (e != event && list->events.v[e].item == own->item &&
+		    simulated_stat_cause(stat, e, arena).fate <= FATE_MULTIPLEXED)
+			return true;
+	return false;
+}
+
+int simulated_stat_summarise(const struct simulated_stat *stat, struct arena *arena, strings *lines)
+{
+	const struct session *session = &stat->run->session;
+	struct map said = { 0 };
+	bool watchdog = false;
+
+	for (size_t e = 0; session->sites && e < session->list->events.n; e++) {
+		const struct event *event = &session->list->events.v[e];
+		const bool opened = stat->run->tally.cells;
+
+		if (event->implied || event->first_box != e ||
+		    (!opened && !session->outcomes[e].err))
+			continue;
+		const struct cause cause = simulated_stat_cause(stat, e, arena);
+
+		if (cause.fate < FATE_NEVER || map_get(&said, cause.text, NULL) ||
+		    simulated_stat_excused(stat, e, arena))
+			continue;
+		TRY(map_put(arena, &said, cause.text, 0));
+		PUSH(arena, *lines,
+		     arena_printf(arena, "%s %s (%s): %s", event->name,
+				  cause.fate == FATE_REFUSED ? "was refused" : "was not counted",
+				  reason_names[cause.reason], cause.text));
+		watchdog |= cause.reason == REASON_WATCHDOG;
+	}
+	if (watchdog)
+		PUSH(arena, *lines,
+		     "Try disabling the NMI watchdog: --set nmi_watchdog=0, or `sysctl "
+		     "kernel.nmi_watchdog=0` on a real machine.");
+	return arena_status(arena, 0);
+}
+
+static int keep_quiet(struct stat_run *run, const struct report *report)
+{
+	(void)run;
+	(void)report;
+	return 0;
+}
+
+static int set_up(struct rehearsal *r, struct catalog *catalog, const char *const *args,
+		  size_t count, struct diag *diag)
+{
+	*r = (struct rehearsal){ .run = { .request = &r->request,
+					  .selection = &r->selection,
+					  .carry_on = true,
+					  .deliver = keep_quiet } };
+	TRY(request_parse(&r->arena, args, count, NULL, &r->request, diag));
+	r->request.repeat = 1;
+	TRY(selection_build(&r->selection, &r->arena, catalog, &r->request, diag));
+	TRY(boot_sim(&r->sim, catalog, diag));
+	return simulated_stat_attach(&r->stat, r->sim, &r->run, diag);
+}
+
+int rehearse(struct rehearsal *r, struct catalog *catalog, const char *const *args, size_t count,
+	     struct diag *diag)
+{
+	TRY(set_up(r, catalog, args, count, diag));
+	return stat_run_all(&r->run, diag);
+}
+
+int rehearse_start(struct rehearsal *r, struct catalog *catalog, const char *const *args,
+		   size_t count, struct diag *diag)
+{
+	TRY(set_up(r, catalog, args, count, diag));
+	r->request.has_duration = request_has_task(&r->request);
+	r->request.duration_ns = MAX_DURATION_NS;
+	return stat_begin(&r->run, diag);
+}
+
+void rehearsal_free(struct rehearsal *r)
+{
+	sim_free(r->sim);
+	arena_free(&r->arena);
+	r->sim = NULL;
+}

@@ -1,0 +1,80 @@
+/* A machine as the MACHINE options describe it, and perf stat runs on its simulator. */
+#ifndef PMUSIM_ANALYSIS_SETUP_SIMULATION_H
+#define PMUSIM_ANALYSIS_SETUP_SIMULATION_H
+
+#include "analysis/setup/boot.h"
+#include "core/count/run.h"
+#include "sim/inspect.h"
+
+/* Zero it first, and call model_free() at the end whatever happens. */
+struct model {
+	struct arena arena;
+	struct machine *machine;
+	struct catalog catalog;
+	bool captured; /* it is the real machine's likeness: no --machine was given */
+	strings notes; /* what its user should know, such as what capturing could not learn */
+};
+
+/*
+ * Applies --machine, --set, --rival, --workload and --events-dir. With no --machine it captures
+ * the real one, and fails with -ENODEV if that has no core PMU.
+ */
+int model_load(struct model *model, const struct options *options, struct diag *diag);
+void model_free(struct model *model);
+
+/* The --set options as a map, or NULL if there is none. */
+int model_settings(struct arena *arena, const struct options *options, const struct node **out,
+		   struct diag *diag);
+
+/* --events-dir, else $PMUSIM_EVENTS_DIR, else NULL. */
+const char *model_events_dir(const struct options *options);
+
+/* A stat run on a simulator, which also knows the truth and the causes. */
+struct simulated_stat {
+	struct witness witness;
+	struct sim *sim;
+	struct stat_run *run;
+	struct cause *refusals; /* for each event */
+};
+
+/*
+ * Points `run`, whose request and selection are set, at the simulator. It also makes the tasks
+ * that -p and -t name, and ends a run that has no other end after a second.
+ */
+int simulated_stat_attach(struct simulated_stat *stat, struct sim *sim, struct stat_run *run,
+			  struct diag *diag);
+
+/* How an event has fared over all its CPUs or tasks. The run's events must still be open. */
+struct cause simulated_stat_cause(const struct simulated_stat *stat, size_t event,
+				  struct arena *arena);
+
+/* Whether a hybrid event is one whose twin on another kind of core counts. */
+bool simulated_stat_excused(const struct simulated_stat *stat, size_t event, struct arena *arena);
+
+/* Appends one line for each distinct cause of an event not counting. */
+int simulated_stat_summarise(const struct simulated_stat *stat, struct arena *arena,
+			     strings *lines);
+
+/* One whole run on a fresh simulator, whose events stay open to be asked about. */
+struct rehearsal {
+	struct arena arena;
+	struct request request;
+	struct selection selection;
+	struct stat_run run;
+	struct simulated_stat stat;
+	struct sim *sim;
+};
+
+/*
+ * `args` are those of `pmusim stat`; its MACHINE options are ignored in favour of the catalog's
+ * machine. A refused leader does not end the run. Call rehearsal_free() whatever is returned.
+ */
+int rehearse(struct rehearsal *rehearsal, struct catalog *catalog, const char *const *args,
+	     size_t count, struct diag *diag);
+
+/* The same, but only up to the moment when counting has begun, with a task that stays busy. */
+int rehearse_start(struct rehearsal *rehearsal, struct catalog *catalog, const char *const *args,
+		   size_t count, struct diag *diag);
+void rehearsal_free(struct rehearsal *rehearsal);
+
+#endif

@@ -1,0 +1,122 @@
+/* Reads workloads from YAML. */
+#include "analysis/setup/boot.h"
+#include "core/base/number.h"
+#include "core/events/event.h"
+
+enum { MAX_PHASES = 1000 };
+#define MAX_RATE UINT64_C(1000000000000000000)
+
+struct loader {
+	struct arena arena;
+	struct sim *sim;
+	struct catalog *catalog;
+	struct workload *workload;
+	struct diag *diag;
+};
+
+static int load_rate(struct loader *l, const struct node *node, size_t first, size_t end)
+{
+	struct event_list list = { .arena = &l->arena, .catalog = l->catalog };
+	const struct place place = node_key_place(node);
+	bool any = false;
+	uint64_t rate = 0;
+
+	TRY(event_list_add(&list, node->key, place, l->diag));
+	if (!parse_count(node->text, &rate) || rate > MAX_RATE)
+		return FAIL_MISMATCH(
+			node,
+			"a whole number of events a second, such as 3e9 or 250k, and at most 1e18",
+			l->diag);
+	for (size_t i = 0; i < list.events.n; i++) {
+		const struct event *event = &list.events.v[i];
+		const struct rate_spec spec = { event->pmu, &event->attr, rate, first, end };
+		const int err = event->pmu ? sim_workload_set(l->sim, l->workload, &spec) : -ENOENT;
+
+		if (err == -E2BIG)
+			return FAIL(l->diag, place,
+				    "more than the limit of %d events in one workload",
+				    MAX_WORKLOAD_EVENTS);
+		if (err != -ENOENT)
+			TRY(err);
+		any |= !err;
+	}
+	return any ? 0
+		   : FAIL(l->diag, place, "%s cannot count '%s', so it can have no rate",
+			  l->catalog->machine->name, node->key);
+}
+
+static int load_rates(struct loader *l, const struct node *rates, size_t first, size_t end)
+{
+	TRY(node_expect(rates, NODE_MAP, l->diag));
+	FOR_EACH_CHILD(node, rates)
+		TRY(load_rate(l, node, first, end));
+	return 0;
+}
+
+static int load_lengths(struct loader *l, const struct node *phases, uint64_t *lengths_ns)
+{
+	uint64_t sum = 0;
+
+	*lengths_ns = PHASE_FOR_EVER;
+	FOR_EACH_CHILD(phase, phases) {
+		const struct node *length = node_get(phase, "for");
+		uint64_t ns = PHASE_FOR_EVER;
+
+		TRY(node_keys(phase, WORDS("for", "rates"), l->diag));
+		TRY(node_duration(length, &ns, l->diag));
+		if (!ns || (!length && phase->next))
+			return FAIL(l->diag, phase->place,
+				    "a phase needs a 'for' above 0; only the last may go without, "
+				    "and then lasts for ever");
+		sum += ns;
+		if (length && sum > MAX_DURATION_NS)
+			return FAIL(l->diag, length->place,
+				    "the phases last longer than the limit of 366 days");
+		*lengths_ns++ = ns;
+	}
+	return 0;
+}
+
+static int load_workload(struct loader *l, const struct node *node)
+{
+	const struct node *phases = node_get(node, "phases"), *cpus = node_get(node, "cpus");
+	struct workload_spec spec = { 0 };
+	uint64_t *lengths_ns;
+	struct cpuset set;
+	size_t index = 0;
+
+	TRY(node_keys(node, WORDS("task", "cpus", "rates", "phases"), l->diag));
+	TRY(node_string(node_get(node, "task"), &spec.task, l->diag));
+	TRY(machine_read_cpus(l->catalog->machine, cpus, &set, l->diag));
+	TRY(node_expect(phases, NODE_LIST, l->diag));
+	spec.cpus = cpus ? &set : NULL;
+	spec.nr_phases = MAX(node_count(phases), 1);
+	if (spec.nr_phases > MAX_PHASES)
+		return FAIL(l->diag, phases->place, "more than the limit of %d phases", MAX_PHASES);
+	ALLOC(&l->arena, lengths_ns, spec.nr_phases);
+	TRY(load_lengths(l, phases, lengths_ns));
+	spec.lengths_ns = lengths_ns;
+	TRY(sim_workload_new(l->sim, &spec, &l->workload));
+	TRY(load_rates(l, node_get(node, "rates"), 0, spec.nr_phases));
+	FOR_EACH_CHILD(phase, phases) {
+		TRY(load_rates(l, node_get(phase, "rates"), index, index + 1));
+		index++;
+	}
+	return sim_workload_start(l->sim, l->workload);
+}
+
+int workloads_add(struct sim *sim, struct catalog *catalog, const struct node *node,
+		  struct diag *diag)
+{
+	const bool many = node && node->kind == NODE_LIST;
+
+	for (node = many ? node->first : node; node; node = many ? node->next : NULL) {
+		struct loader l = { .sim = sim, .catalog = catalog, .diag = diag };
+		int err = load_workload(&l, node);
+
+		err = arena_status(&l.arena, err);
+		arena_free(&l.arena);
+		TRY(err);
+	}
+	return 0;
+}

@@ -1,0 +1,59 @@
+/* What the commands share. Only this folder chooses a stream or ends the process. */
+#ifndef PMUSIM_CLI_CLI_H
+#define PMUSIM_CLI_CLI_H
+
+#include "core/base/options.h"
+
+#include <stdio.h>
+
+enum { EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
+
+/* One invocation of a command. Its arena is freed, and stdout checked, after the command returns.
+ */
+struct call {
+	struct arena arena;
+	struct diag diag;
+	const char *const *args; /* those after the command's name */
+	size_t count;
+};
+
+struct cli_command {
+	const char *name, *usage, *summary;
+	const struct option_spec *const *options; /* tables for --help, ending with NULL */
+	/* Returns the exit status, or a negative errno to have `diag` printed. */
+	int (*run)(struct call *call);
+	int error_status; /* the exit status for that; 0 means EXIT_USAGE */
+};
+
+extern const struct cli_command run_command, stat_command, explain_command, plan_command,
+	exec_command, machines_command, list_command, capture_command, validate_command;
+
+/* Prints each on its own line of stderr. */
+void cli_print_notes(struct arena *arena, const strings *notes);
+
+/* Prints a plan's summary, or its failures, on stderr. */
+struct plan;
+void cli_print_plan(struct arena *arena, const struct plan *plan);
+
+/* A terminal, and NO_COLOR is not set. */
+bool cli_wants_colour(FILE *stream);
+
+/* A file that is replaced whole or not at all. Devices and pipes are written as they are. */
+struct output {
+	FILE *stream;
+	const char *path, *temporary;
+	int failure; /* the errno of the first flush that failed */
+};
+
+int output_open(struct arena *arena, struct output *output, const char *path, bool append,
+		struct diag *diag);
+
+/* A failure is kept for output_close() to report. */
+void output_flush(struct output *output);
+/* Puts the file in place if `err` is not negative, else discards it. Returns `err` or its own. */
+int output_close(struct output *output, int err, struct diag *diag);
+
+/* Opens, writes and closes, for a text that is already complete. */
+int output_write(struct arena *arena, const char *path, const char *text, struct diag *diag);
+
+#endif

@@ -1,0 +1,252 @@
+/* pmusim exec */
+#include "harness/exec/exec.h"
+
+#include "analysis/setup/simulation.h"
+#include "cli/cli.h"
+#include "core/base/number.h"
+#include "core/base/quote.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* As env(1) has them. */
+enum { EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128 };
+enum { MAX_FIRST_FD = 1 << 20 };
+
+static const struct option_spec exec_options[] = {
+	{ "clock", 0, "real|virtual", "follow the host's time (default), or a repeatable one" },
+	{ "burst", 0, "TIME", "virtual time given to work that shows none (default 1s)" },
+	{ "trace", 0, "FILE", "write each call and its reason as JSON lines" },
+	{ "inject", 0, "ERRNO[,KEY=VALUE]",
+	  "fail the opens that match nth, pmu, config, cpu, event" },
+	{ "fail-if-unused", 0, NULL, "exit with 125 if no event was opened" },
+	{ "fail-if-never-ran", 0, NULL, "exit with 125 if a group never ran" },
+	{ "quiet", 'q', NULL, "do not warn of groups that never ran" },
+	{ "libpfm", 0, "force|inactive|off", "how libpfm4 learns the CPU (default force)" },
+	{ "entrance", 0, "MODE", "how opens are caught: auto, notify, preload or ptrace" },
+	{ "no-escort", 0, NULL, "do not use ptrace, so that debuggers and sanitizers can" },
+	{ "first-fd", 0, "N", "the lowest descriptor for events (default 512)" },
+	{ "doctor", 0, NULL, "name the modes that this host allows, and run nothing" },
+	{ 0 },
+};
+
+static const struct option_spec *const tables[] = { machine_options, exec_options, NULL };
+
+struct job {
+	struct options options;
+	struct model model;
+	struct exec_request request;
+	struct exec_outcome outcome;
+	struct output stream; /* the trace, if it goes to a device or a pipe */
+	int fatal_signal;
+};
+
+static void say(const char *line)
+{
+	struct arena arena = { 0 };
+
+	fprintf(stderr, "pmusim: %s\n", quote_line(&arena, line));
+	arena_free(&arena);
+}
+
+/* Returns the index of the option's word, or 0 if the option is absent. */
+static int choose(const struct options *options, const char *name, const char *const *words,
+		  struct diag *diag)
+{
+	const char *word = options_get(options, name);
+
+	return word ? word_choose(word, words, name, NOWHERE, diag) : 0;
+}
+
+static int read_modes(const struct options *options, struct exec_request *request,
+		      struct diag *diag)
+{
+	uint64_t first_fd = UINT64_MAX;
+	int choice;
+
+	TRY(choice = choose(options, "clock", WORDS("real", "virtual"), diag));
+	request->virtual_clock = choice;
+	TRY(choice = choose(options, "entrance", entrance_names, diag));
+	request->entrance = choice;
+	TRY(choice = choose(options, "libpfm", libpfm_mode_names, diag));
+	request->libpfm = choice;
+	request->escort = !options_get(options, "no-escort");
+	request->burst_ns = NS_PER_S;
+	TRY(options_duration(options, "burst", 0, &request->burst_ns, diag));
+	TRY(options_u64(options, "first-fd", 0, MAX_FIRST_FD, &first_fd, diag));
+	request->first_fd = first_fd == UINT64_MAX ? -1 : (int)first_fd;
+	if (options_get(options, "burst") && !request->virtual_clock)
+		return FAIL(diag, NOWHERE, "--burst needs --clock virtual");
+	if (request->entrance == ENTRANCE_PTRACE && !request->escort)
+		return FAIL(diag, NOWHERE, "--entrance ptrace cannot go with --no-escort");
+	return 0;
+}
+
+/* A trace for a file waits in memory, so that a killed run leaves nothing on the disk. */
+static int open_trace(struct call *call, struct job *job, const char *path)
+{
+	TRY(output_open(&call->arena, &job->stream, path, false, &call->diag));
+	if (!job->stream.temporary) {
+		job->request.trace = job->stream.stream;
+		setvbuf(job->request.trace, NULL, _IOLBF, 0);
+		return 0;
+	}
+	output_close(&job->stream, -ECANCELED, &call->diag);
+	const int memfd = memfd_create("trace", MFD_CLOEXEC);
+
+	job->request.trace = memfd < 0 ? NULL : fdopen(memfd, "w+");
+	return job->request.trace ? 0 : -ENOMEM;
+}
+
+static int save_trace(struct call *call, FILE *held, const char *path)
+{
+	struct output output;
+	char block[BUFSIZ];
+
+	if (fflush(held) || ferror(held) || fseek(held, 0, SEEK_SET))
+		return -ENOMEM;
+	TRY(output_open(&call->arena, &output, path, false, &call->diag));
+	for (size_t size; (size = fread(block, 1, sizeof(block), held));)
+		fwrite(block, 1, size, output.stream);
+	return output_close(&output, 0, &call->diag);
+}
+
+static int close_trace(struct call *call, struct job *job, int err)
+{
+	if (job->stream.stream || !job->request.trace)
+		return output_close(&job->stream, err, &call->diag);
+	if (!err)
+		err = save_trace(call, job->request.trace, options_get(&job->options, "trace"));
+	fclose(job->request.trace);
+	return err;
+}
+
+static int prepare(struct call *call, struct job *job)
+{
+	const struct options *options = &job->options;
+	struct exec_request *request = &job->request;
+	struct diag *diag = &call->diag;
+	struct fault fault;
+
+	TRY(options_parse(&call->arena, tables, OPTIONS_BEFORE_WORDS, call->args, call->count,
+			  &job->options, diag));
+	if (options_get(options, "doctor"))
+		return options->words.n ? FAIL(diag, NOWHERE, "--doctor runs no program") : 0;
+	if (!options_get(options, "machine"))
+		return FAIL(diag, NOWHERE, "exec needs --machine (`pmusim machines` lists them)");
+	if (!options->words.n)
+		return FAIL(diag, NOWHERE, "exec needs a program to run, after --");
+	TRY(read_modes(options, request, diag));
+	TRY(model_load(&job->model, options, diag));
+	for (size_t i = 0; i < options->given.n; i++) {
+		if (!option_is(&options->given.v[i], "inject"))
+			continue;
+		TRY(fault_parse(&call->arena, job->model.machine, options->given.v[i].value, &fault,
+				diag));
+		PUSH(&call->arena, request->faults, fault);
+	}
+	request->argv = options->words.v;
+	request->catalog = &job->model.catalog;
+	request->notify = say;
+	TRY(boot_sim(&request->sim, &job->model.catalog, diag));
+	return options_get(options, "trace") ? open_trace(call, job, options_get(options, "trace"))
+					     : 0;
+}
+
+static int doctor(struct call *call)
+{
+	strings lines = { 0 };
+	const int usable = exec_doctor(&call->arena, &lines, &call->diag);
+
+	TRY(usable);
+	for (size_t i = 0; i < lines.n; i++)
+		puts(lines.v[i]);
+	return usable ? 0 : EXIT_OWN_FAILURE;
+}
+
+/* Returns whether a --fail switch applies. */
+static bool report(struct arena *arena, const struct job *job)
+{
+	const struct exec_outcome *outcome = &job->outcome;
+	const bool unused = !outcome->opened && options_get(&job->options, "fail-if-unused");
+	const bool strict = options_get(&job->options, "fail-if-never-ran");
+
+	for (size_t i = 0; i < job->request.faults.n; i++)
+		if (!job->request.faults.v[i].hits)
+			say(arena_printf(arena, "warning: --inject %s applied to no open",
+					 job->request.faults.v[i].text));
+	for (size_t i = 0; i < outcome->never_ran.n; i++)
+		if (strict || !options_get(&job->options, "quiet"))
+			say(arena_printf(arena, "%s: %s", strict ? "error" : "warning",
+					 outcome->never_ran.v[i]));
+	if (unused)
+		say("error: the program opened no event");
+	return unused || (strict && outcome->never_ran.n);
+}
+
+static int serve(struct call *call, struct job *job)
+{
+	const struct exec_outcome *outcome = &job->outcome;
+
+	TRY(close_trace(call, job,
+			exec_run(&call->arena, &job->request, &job->outcome, &call->diag)));
+	if (outcome->exec_error) {
+		say(arena_printf(&call->arena, "cannot run '%s': %s", job->request.argv[0],
+				 strerror(outcome->exec_error)));
+		return outcome->exec_error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	}
+	const bool failed = report(&call->arena, job);
+
+	if (WIFSIGNALED(outcome->status)) {
+		job->fatal_signal = WTERMSIG(outcome->status);
+		return EXIT_SIGNALLED + job->fatal_signal;
+	}
+	return failed && !WEXITSTATUS(outcome->status) ? EXIT_OWN_FAILURE
+						       : WEXITSTATUS(outcome->status);
+}
+
+/* Our parent is to see the same death as the program's, but no second core file. */
+static void die_of(int fatal_signal)
+{
+	sigset_t set;
+
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+	signal(fatal_signal, SIG_DFL);
+	sigemptyset(&set);
+	sigaddset(&set, fatal_signal);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+	raise(fatal_signal);
+}
+
+static int run_exec(struct call *call)
+{
+	struct job job = { 0 };
+	int status = prepare(call, &job);
+
+	/* Bad usage and bad input have the status that they have in every command. */
+	if (status && status != -ENOMEM) {
+		fprintf(stderr, "%s%s\n", call->diag.placed ? "" : "pmusim: ",
+			quote_line(&call->arena, diag_text(&call->diag, status)));
+		status = EXIT_USAGE;
+	} else if (!status) {
+		status = options_get(&job.options, "doctor") ? doctor(call) : serve(call, &job);
+	}
+	sim_free(job.request.sim);
+	model_free(&job.model);
+	if (job.fatal_signal)
+		die_of(job.fatal_signal);
+	return status;
+}
+
+const struct cli_command exec_command = {
+	.name = "exec",
+	.usage = "--machine NAME-OR-FILE [OPTIONS] -- PROGRAM [ARGUMENT]...",
+	.summary = "Run an unmodified program on a simulated PMU.",
+	.options = tables,
+	.run = run_exec,
+	.error_status = EXIT_OWN_FAILURE,
+};

@@ -1,0 +1,387 @@
+/* pmusim list: searches a machine's events and metrics, or checks that the metrics can be had. */
+#include "analysis/explain/metric_check.h"
+#include "analysis/setup/simulation.h"
+#include "cli/cli.h"
+#include "core/abi/generic.h"
+#include "core/base/quote.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+static const struct option_spec list_options[] = {
+	{ "json", 0, NULL, "print JSON" },
+	{ "check", 0, NULL, "name the metrics that can never be computed, and why" },
+	{ "metric-no-group", 0, NULL, "check with each metric's events not grouped" },
+	{ "metric-no-threshold", 0, NULL, "check without the events of thresholds" },
+	{ 0 },
+};
+static const struct option_spec *const tables[] = { list_options, machine_options, NULL };
+
+/* Where an event's name comes from, in the order in which names resolve. */
+enum source { HARDWARE, CACHE, SOFTWARE, TOOL, ALIAS, MACHINE, TABLE, LIBPFM, NR_SOURCES };
+
+static const struct {
+	const char *name, *heading;
+} sources[NR_SOURCES] = {
+	{ "hardware", "Generic hardware events" },
+	{ "cache", "Generic cache events" },
+	{ "software", "Software events" },
+	{ "tool", "Events that perf measures itself" },
+	{ "alias", "PMU aliases" },
+	{ "machine", "The machine's own events" },
+	{ "table", "Events of perf's tables" },
+	{ "libpfm", "libpfm4 events" },
+};
+
+static const char *const headings[NR_METRIC_STATUSES] = {
+	[METRIC_UNSCHEDULABLE] = "can never be scheduled",
+	[METRIC_UNSUPPORTED] = "event not supported",
+	[METRIC_MISSING_PMU] = "PMU not in this model",
+	[METRIC_UNKNOWN_EVENT] = "event not in this model",
+	[METRIC_BAD_FORMULA] = "bad formula",
+};
+
+struct entry {
+	enum source source;
+	const char *pmu; /* one name for all its boxes; NULL for a generic event */
+	struct alias alias;
+};
+
+struct listing {
+	struct arena *arena;
+	struct catalog *catalog;
+	const strings *patterns;
+	struct map seen;
+	struct near_miss miss; /* for the first pattern */
+	VEC(struct entry) events;
+	metric_refs metrics;
+};
+
+/* A word is looked for anywhere in the name; a pattern with wildcards must match all of it. */
+static bool matches(const char *pattern, const char *name)
+{
+	return strpbrk(pattern, "*?[") ? fnmatch(pattern, name, FNM_CASEFOLD) == 0
+				       : strcasestr(name, pattern) != NULL;
+}
+
+/* `tags` are the source, PMU and groups, which are named whole. */
+static bool is_wanted(struct listing *l, const char *name, const char *const *tags, size_t count)
+{
+	if (!l->patterns->n)
+		return true;
+	for (size_t i = 0; i < l->patterns->n; i++) {
+		if (matches(l->patterns->v[i], name))
+			return true;
+		for (size_t t = 0; t < count; t++)
+			if (tags[t] && fnmatch(l->patterns->v[i], tags[t], FNM_CASEFOLD) == 0)
+				return true;
+	}
+	if (!l->events.n && !l->metrics.n)
+		near_miss_offer(&l->miss, name);
+	return false;
+}
+
+static int offer(struct listing *l, enum source source, const struct pmu *pmu,
+		 const struct alias *alias)
+{
+	const struct entry entry = { source, pmu ? pmu->family : NULL, *alias };
+	const char *const tags[] = { sources[source].name, entry.pmu, pmu ? pmu->name : NULL };
+
+	if (!is_wanted(l, alias->name, tags, COUNT_OF(tags)))
+		return 0;
+	const char *key = arena_printf(l->arena, "%s/%s", pmu ? pmu->family : "", alias->name);
+
+	if (map_get(&l->seen, key, NULL))
+		return 0;
+	PUSH(l->arena, l->events, entry);
+	return map_put(l->arena, &l->seen, key, 0);
+}
+
+static bool machine_counts(const struct machine *machine, uint32_t type, uint64_t config)
+{
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++) {
+		const struct pmu *pmu = &machine->hardware.pmus.v[i];
+		const struct table_entry *entry =
+			pmu_is_core(pmu) ? pmu_table_entry(pmu, type, config) : NULL;
+
+		if (entry && !entry->err)
+			return true;
+	}
+	return false;
+}
+
+static int find_generic(struct listing *l)
+{
+	static const char *const tools[] = { "duration_time", "user_time", "system_time" };
+	strings names = { 0 };
+
+	TRY(generic_names(l->arena, &names));
+	for (size_t i = 0; i < names.n; i++) {
+		const struct alias alias = { .name = names.v[i] };
+		uint32_t type;
+		uint64_t config;
+
+		if (!generic_lookup(alias.name, &type, &config))
+			continue;
+		if (type == PERF_TYPE_SOFTWARE)
+			TRY(offer(l, SOFTWARE, NULL, &alias));
+		else if (machine_counts(l->catalog->machine, type, config))
+			TRY(offer(l, type == PERF_TYPE_HARDWARE ? HARDWARE : CACHE, NULL, &alias));
+	}
+	for (size_t i = 0; i < COUNT_OF(tools); i++)
+		TRY(offer(l, TOOL, NULL, &(struct alias){ .name = tools[i] }));
+	return 0;
+}
+
+static int offer_all(struct listing *l, enum source source, const struct pmu *pmu,
+		     const aliases *list)
+{
+	for (size_t i = 0; i < list->n; i++)
+		TRY(offer(l, source, pmu, &list->v[i]));
+	return 0;
+}
+
+static int find_events(struct listing *l)
+{
+	const struct catalog *catalog = l->catalog;
+	const struct pmu *core = machine_core_pmu(catalog->machine, -1);
+	aliases vendor = { 0 };
+
+	TRY(find_generic(l));
+	for (size_t p = 0; p < catalog->machine->hardware.pmus.n; p++) {
+		const struct pmu *pmu = &catalog->machine->hardware.pmus.v[p];
+
+		TRY(offer_all(l, ALIAS, pmu, &pmu->aliases));
+		TRY(offer_all(l, MACHINE, pmu, &pmu->catalog));
+		for (size_t i = 0; i < catalog->events.n; i++)
+			if (table_event_is_on(&catalog->events.v[i], pmu))
+				TRY(offer(l, TABLE, pmu, &catalog->events.v[i].alias));
+	}
+	if (core)
+		TRY(pfm_list(l->arena, core, &vendor));
+	return offer_all(l, LIBPFM, core, &vendor);
+}
+
+static int find_metrics(struct listing *l, struct diag *diag)
+{
+	metric_refs all = { 0 };
+
+	TRY(metric_list_all(l->arena, l->catalog, &all, diag));
+	for (size_t i = 0; i < all.n; i++) {
+		strings tags = { 0 };
+
+		TRY(strings_split(l->arena, &tags, all.v[i]->groups, ";"));
+		PUSH(l->arena, tags, "metric");
+		PUSH(l->arena, tags, all.v[i]->pmu);
+		if (is_wanted(l, all.v[i]->name, tags.v, tags.n))
+			PUSH(l->arena, l->metrics, all.v[i]);
+	}
+	return 0;
+}
+
+/* The name, then its details in a second column, and its description on a line below. */
+static void print_row(struct arena *arena, const char *name, const char *details,
+		      const char *description)
+{
+	printf("  %-*s%s%s\n", *details ? 44 : 0, quote_line(arena, name), *details ? " " : "",
+	       quote_line(arena, details));
+	if (description && *description)
+		printf("      %s\n", quote_line(arena, description));
+}
+
+static const char *metric_title(struct arena *arena, const struct metric *metric)
+{
+	return metric->pmu ? arena_printf(arena, "%s (%s)", metric->name, metric->pmu)
+			   : metric->name;
+}
+
+static void print_text(const struct listing *l)
+{
+	const char *gap = "";
+
+	for (enum source source = 0; source < NR_SOURCES; source++) {
+		size_t shown = 0;
+
+		for (size_t i = 0; i < l->events.n; i++) {
+			const struct entry *entry = &l->events.v[i];
+			const struct alias *alias = &entry->alias;
+
+			if (entry->source != source)
+				continue;
+			if (!shown++)
+				printf("%s%s:\n", gap, sources[source].heading);
+			gap = "\n";
+			print_row(
+				l->arena, alias->name,
+				entry->pmu && alias->terms
+					? arena_printf(l->arena, "%s/%s/", entry->pmu, alias->terms)
+					: "",
+				alias->description);
+		}
+	}
+	if (l->metrics.n)
+		printf("%sMetrics, with their groups:\n", gap);
+	for (size_t i = 0; i < l->metrics.n; i++)
+		print_row(l->arena, metric_title(l->arena, l->metrics.v[i]),
+			  l->metrics.v[i]->groups, l->metrics.v[i]->description);
+}
+
+static int print_json(const struct listing *l)
+{
+	struct arena *arena = l->arena;
+
+	fputs("{\n  \"events\": [", stdout);
+	for (size_t i = 0; i < l->events.n; i++) {
+		const struct entry *entry = &l->events.v[i];
+
+		printf("%s\n    {\"name\": %s, \"source\": \"%s\", \"pmu\": %s, \"terms\": %s, "
+		       "\"description\": %s}",
+		       i ? "," : "", quote_json(arena, entry->alias.name),
+		       sources[entry->source].name, quote_json(arena, entry->pmu),
+		       quote_json(arena, entry->alias.terms),
+		       quote_json(arena, entry->alias.description));
+	}
+	fputs("\n  ],\n  \"metrics\": [", stdout);
+	for (size_t i = 0; i < l->metrics.n; i++) {
+		const struct metric *metric = l->metrics.v[i];
+		strings groups = { 0 };
+
+		TRY(strings_split(arena, &groups, metric->groups, ";"));
+		printf("%s\n    {\"name\": %s, \"pmu\": %s, \"groups\": [", i ? "," : "",
+		       quote_json(arena, metric->name), quote_json(arena, metric->pmu));
+		for (size_t g = 0; g < groups.n; g++)
+			printf("%s%s", g ? ", " : "", quote_json(arena, groups.v[g]));
+		printf("], \"expression\": %s, \"description\": %s}",
+		       quote_json(arena, metric->expression),
+		       quote_json(arena, metric->description));
+	}
+	puts("\n  ]\n}");
+	return 0;
+}
+
+static void print_findings_json(const struct listing *l, const struct metric_finding *findings)
+{
+	struct arena *arena = l->arena;
+
+	fputs("{\n  \"metrics\": [", stdout);
+	for (size_t i = 0; i < l->metrics.n; i++) {
+		const struct metric_finding *f = &findings[i];
+
+		printf("%s\n    {\"name\": %s, \"pmu\": %s, \"status\": \"%s\", \"event\": %s, "
+		       "\"reason\": %s, \"cause\": %s, \"computed_ungrouped\": %s}",
+		       i ? "," : "", quote_json(arena, f->metric->name),
+		       quote_json(arena, f->metric->pmu), metric_status_names[f->status],
+		       quote_json(arena, f->event),
+		       quote_json(arena, f->reason ? reason_names[f->reason] : NULL),
+		       quote_json(arena, f->status ? f->text : NULL),
+		       f->status != METRIC_UNSCHEDULABLE ? "null"
+		       : f->cured_ungrouped		 ? "true"
+							 : "false");
+	}
+	puts("\n  ]\n}");
+}
+
+static void print_findings(const struct listing *l, const struct metric_finding *findings)
+{
+	struct arena *arena = l->arena;
+	struct text summary = { .arena = arena };
+	size_t failed = 0;
+
+	for (enum metric_status status = METRIC_COMPUTED + 1; status < NR_METRIC_STATUSES;
+	     status++) {
+		size_t count = 0;
+
+		for (size_t i = 0; i < l->metrics.n; i++) {
+			const struct metric_finding *f = &findings[i];
+
+			if (f->status != status)
+				continue;
+			if (!count++)
+				printf("%s:\n", headings[status]);
+			print_row(arena, metric_title(arena, f->metric),
+				  f->reason ? reason_names[f->reason] : "",
+				  arena_printf(arena, "%s%s", f->text,
+					       f->cured_ungrouped
+						       ? " It is computed with --metric-no-group."
+						       : ""));
+		}
+		if (count) {
+			putchar('\n');
+			text_add(&summary, "; %s: %zu", headings[status], count);
+		}
+		failed += count;
+	}
+	printf("%zu of %zu metrics can be computed on %s%s\n", l->metrics.n - failed, l->metrics.n,
+	       quote_line(arena, l->catalog->machine->name), text_get(&summary));
+}
+
+static int check(struct listing *l, const struct options *options, struct diag *diag)
+{
+	const struct metric_options how = {
+		.no_group = options_get(options, "metric-no-group"),
+		.no_threshold = options_get(options, "metric-no-threshold"),
+	};
+	struct metric_finding *findings;
+	int status = 0;
+
+	if (l->patterns->n && !l->metrics.n)
+		return FAIL_UNKNOWN(diag, NOWHERE, "metric", &l->miss);
+	ALLOC(l->arena, findings, l->metrics.n);
+	for (size_t i = 0; i < l->metrics.n; i++) {
+		TRY(metric_check(l->arena, l->catalog, l->metrics.v[i], &how, &findings[i], diag));
+		if (findings[i].status)
+			status = EXIT_FAILED;
+	}
+	(options_get(options, "json") ? print_findings_json : print_findings)(l, findings);
+	return status;
+}
+
+static int list(struct call *call, struct model *model, const struct options *options)
+{
+	struct listing l = { &call->arena, &model->catalog, &options->words,
+			     .seen.ignore_case = true,
+			     .miss.typed = options->words.n ? options->words.v[0] : "" };
+
+	TRY(model_load(model, options, &call->diag));
+	cli_print_notes(l.arena, &model->notes);
+	TRY(find_metrics(&l, &call->diag));
+	if (options_get(options, "check"))
+		return check(&l, options, &call->diag);
+	TRY(find_events(&l));
+	if (!l.events.n && !l.metrics.n)
+		fprintf(stderr, "note: nothing matches%s%s\n",
+			l.miss.best
+				? quote_line(l.arena, arena_printf(l.arena, "; did you mean '%s'?",
+								   l.miss.best))
+				: "",
+			l.catalog->events_dir ? "" : " (--events-dir adds perf's tables)");
+	if (options_get(options, "json"))
+		return print_json(&l);
+	print_text(&l);
+	return 0;
+}
+
+static int run(struct call *call)
+{
+	struct model model = { 0 };
+	struct options options;
+
+	TRY(options_parse(&call->arena, tables, OPTIONS_ANYWHERE, call->args, call->count, &options,
+			  &call->diag));
+	if (!options_get(&options, "check") && (options_get(&options, "metric-no-group") ||
+						options_get(&options, "metric-no-threshold")))
+		return FAIL(&call->diag, NOWHERE,
+			    "--metric-no-group and --metric-no-threshold need --check");
+	const int status = list(call, &model, &options);
+
+	model_free(&model);
+	return status;
+}
+
+const struct cli_command list_command = {
+	"list",
+	"[MACHINE] [--check] [--json] [PATTERN...]",
+	"Search a machine's events and metrics, or check that every metric can be computed",
+	tables,
+	.run = run,
+};

@@ -1,0 +1,111 @@
+/* Finds the command, prints help and errors, and ends the process. */
+#include "cli/cli.h"
+#include "core/base/quote.h"
+
+#include <string.h>
+
+static const struct cli_command *const commands[] = {
+	&run_command,	   &stat_command, &explain_command, &exec_command,     &plan_command,
+	&machines_command, &list_command, &capture_command, &validate_command,
+};
+
+static void print_overview(FILE *out)
+{
+	fputs("usage: pmusim COMMAND [OPTIONS]\n\nSimulates how Linux schedules hardware "
+	      "performance counters.\n\n",
+	      out);
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+	fputs("\n`pmusim COMMAND --help` lists a command's options.\n", out);
+}
+
+static void print_help(struct arena *arena, const struct cli_command *command)
+{
+	printf("usage: pmusim %s %s\n\n%s\n", command->name, command->usage, command->summary);
+	for (const struct option_spec *const *table = command->options; table && *table; table++) {
+		putchar('\n');
+		for (const struct option_spec *spec = *table; spec->name; spec++) {
+			const char *argument = spec->argument ? spec->argument : "";
+
+			if (spec->help)
+				printf("  %-32s %s\n",
+				       arena_printf(arena, "%s--%s%s%s",
+						    spec->letter ? arena_printf(arena, "-%c, ",
+										spec->letter)
+								 : "    ",
+						    spec->name, *argument == '[' ? "[=" : " ",
+						    argument + (*argument == '[')),
+				       spec->help);
+		}
+	}
+}
+
+static bool is_help(const char *word)
+{
+	return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+/* Only first, or after options alone: further on it may be a measured program's own. */
+static bool asks_for_help(const struct call *call)
+{
+	for (size_t i = 0; i < call->count && strcmp(call->args[i], "--") != 0; i++) {
+		if (is_help(call->args[i]))
+			return true;
+		if (call->args[i][0] != '-' && !(i && strcmp(call->args[i - 1], "--machine") == 0))
+			break;
+	}
+	return false;
+}
+
+static int dispatch(struct call *call, const char *name, int *error_status)
+{
+	const bool help = strcmp(name, "help") == 0;
+	struct near_miss miss = { .typed = help && call->count ? call->args[0] : name };
+
+	if (is_help(name) || (help && !call->count)) {
+		print_overview(stdout);
+		return 0;
+	}
+	if (strcmp(name, "--version") == 0) {
+		puts("pmusim " PMUSIM_VERSION);
+		return 0;
+	}
+	for (size_t i = 0; i < COUNT_OF(commands); i++) {
+		near_miss_offer(&miss, commands[i]->name);
+		if (strcmp(miss.typed, commands[i]->name) != 0)
+			continue;
+		if (commands[i]->error_status)
+			*error_status = commands[i]->error_status;
+		if (!help && !asks_for_help(call))
+			return commands[i]->run(call);
+		print_help(&call->arena, commands[i]);
+		return 0;
+	}
+	return FAIL_UNKNOWN(&call->diag, NOWHERE, "command", &miss);
+}
+
+int main(int argc, char **argv)
+{
+	int error_status = EXIT_USAGE;
+
+	if (argc < 2) {
+		print_overview(stderr);
+		return EXIT_USAGE;
+	}
+	struct call call = { .args = (const char *const *)argv + 2, .count = (size_t)argc - 2 };
+	int status = dispatch(&call, argv[1], &error_status);
+
+	status = arena_status(&call.arena, status);
+	if ((fflush(stdout) || ferror(stdout)) && status >= 0)
+		status = FAIL(&call.diag, NOWHERE, "cannot write to standard output: %s",
+			      strerror(errno));
+	if (status < 0) {
+		/* A message that starts with its place stands alone, as a compiler's does. */
+		const char *text = diag_text(&call.diag, status);
+
+		fprintf(stderr, "%s%s\n", call.diag.placed && status != -ENOMEM ? "" : "pmusim: ",
+			status == -ENOMEM ? text : quote_line(&call.arena, text));
+	}
+	arena_free(&call.arena);
+	return status < 0 ? error_status : status;
+}

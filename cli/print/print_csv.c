@@ -1,0 +1,97 @@
+/* perf stat -x. A field that holds the separator is quoted, which perf does not do. */
+#include "cli/print/printer.h"
+#include "core/base/quote.h"
+
+#include <inttypes.h>
+
+static void field(struct printer *p, const char *text)
+{
+	fprintf(p->out, "%s%s", quote_csv(&p->arena, text, p->request->separator),
+		p->request->separator);
+}
+
+static void print_prefix(struct printer *p, const struct row *row)
+{
+	if (p->request->interval_ns)
+		field(p, printer_interval(p));
+	if (p->aggregation != PER_MACHINE)
+		field(p, p->report->tally->units.v[row->unit]);
+	if (p->aggregation > PER_THREAD)
+		field(p, arena_printf(&p->arena, "%d", row->cell->contributors));
+}
+
+/* The last two columns, and with --accuracy four more. */
+static void print_tail(struct printer *p, const struct row *row, const struct figure *figure)
+{
+	const char *separator = p->request->separator;
+
+	field(p, figure ? printer_number(p, figure->value, figure->decimals) : "");
+	fputs(figure ? quote_csv(&p->arena, figure->label, separator) : "", p->out);
+	if (p->request->accuracy) {
+		fputs(separator, p->out);
+		field(p, row ? printer_truth(p, row) : "");
+		field(p, row ? printer_number(p, cell_error(row->cell), 2) : "");
+		field(p, figure ? printer_number(p, figure->truth, figure->decimals) : "");
+		fputs(figure ? printer_number(p, figure_error(figure), 2) : "", p->out);
+	}
+	fputc('\n', p->out);
+}
+
+static void print_row(struct printer *p, const struct row *row)
+{
+	const bool repeated = p->request->repeat > 1;
+	size_t i = 0;
+
+	if (!row->event->implied) {
+		print_prefix(p, row);
+		field(p, printer_count(p, row));
+		field(p, row->event->unit);
+		field(p, row->event->name);
+		if (repeated)
+			field(p, arena_printf(&p->arena, "%.2f%%", 100 * row->cell->noise));
+		field(p, arena_printf(&p->arena, "%" PRIu64, row->cell->running_ns));
+		field(p, printer_number(p, cell_share(row->cell), 2));
+		print_tail(p, row, row->figures.n ? &row->figures.v[i++] : NULL);
+	}
+	for (; i < row->figures.n; i++) {
+		print_prefix(p, row);
+		for (int column = 0; column < 5 + repeated; column++)
+			field(p, "");
+		print_tail(p, NULL, &row->figures.v[i]);
+	}
+}
+
+static void print_header(struct printer *p)
+{
+	if (!p->request->metric_only)
+		return;
+	if (p->request->interval_ns)
+		field(p, "time");
+	if (p->aggregation != PER_MACHINE)
+		field(p, unit_names[p->aggregation]);
+	if (p->aggregation > PER_THREAD)
+		field(p, "cpus");
+	for (size_t i = 0; i < p->columns.n; i++) {
+		field(p, p->columns.v[i]);
+		if (p->request->accuracy)
+			field(p, arena_printf(&p->arena, "%s (true)", p->columns.v[i]));
+	}
+	fputc('\n', p->out);
+}
+
+static void print_metric_line(struct printer *p, const struct row *first,
+			      const struct figure *const *figures)
+{
+	print_prefix(p, first);
+	for (size_t i = 0; i < p->columns.n; i++) {
+		field(p,
+		      figures[i] ? printer_number(p, figures[i]->value, figures[i]->decimals) : "");
+		if (p->request->accuracy)
+			field(p, figures[i] ? printer_number(p, figures[i]->truth,
+							     figures[i]->decimals)
+					    : "");
+	}
+	fputc('\n', p->out);
+}
+
+const struct output_format csv_format = { print_header, print_row, print_metric_line, NULL };

@@ -1,0 +1,91 @@
+/* perf stat -j: one object a line, with perf's keys and spacing. */
+#include "cli/print/printer.h"
+#include "core/base/quote.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static void add_value(struct text *line, const char *key, const char *json)
+{
+	text_add(line, "%s%s : %s", line->length ? ", " : "", quote_json(line->arena, key), json);
+}
+
+static void add_string(struct text *line, const char *key, const char *value)
+{
+	add_value(line, key, quote_json(line->arena, value));
+}
+
+static struct text start_line(struct printer *p, const struct row *row)
+{
+	const char *label = p->report->tally->units.v[row->unit];
+	struct text line = { .arena = &p->arena };
+
+	if (p->request->interval_ns)
+		add_value(&line, "interval", printer_interval(p));
+	if (p->aggregation != PER_MACHINE)
+		add_string(&line, unit_names[p->aggregation],
+			   label + (p->aggregation == PER_CPU ? strspn(label, "CPU") : 0));
+	if (p->aggregation > PER_THREAD)
+		add_value(&line, "aggregate-number",
+			  arena_printf(&p->arena, "%d", row->cell->contributors));
+	return line;
+}
+
+static void end_with_figure(struct printer *p, struct text *line, const struct figure *figure)
+{
+	add_string(line, "metric-value", printer_number(p, figure ? figure->value : 0, 6));
+	add_string(line, "metric-unit", figure ? figure->label : "");
+	if (figure && p->request->accuracy) {
+		add_string(line, "metric-true-value", printer_number(p, figure->truth, 6));
+		add_string(line, "metric-pcnt-error", printer_number(p, figure_error(figure), 2));
+	}
+	fprintf(p->out, "{%s}\n", text_get(line));
+}
+
+static void print_row(struct printer *p, const struct row *row)
+{
+	size_t i = 0;
+
+	if (!row->event->implied) {
+		struct text line = start_line(p, row);
+
+		add_string(&line, "counter-value", printer_count(p, row));
+		add_string(&line, "unit", row->event->unit);
+		add_string(&line, "event", row->event->name);
+		if (p->request->repeat > 1)
+			add_value(&line, "variance", printer_number(p, 100 * row->cell->noise, 2));
+		add_value(&line, "event-runtime",
+			  arena_printf(&p->arena, "%" PRIu64, row->cell->running_ns));
+		add_value(&line, "pcnt-running", printer_number(p, cell_share(row->cell), 2));
+		if (p->request->accuracy) {
+			add_string(&line, "true-value", printer_truth(p, row));
+			add_string(&line, "pcnt-error",
+				   printer_number(p, cell_error(row->cell), 2));
+		}
+		end_with_figure(p, &line, row->figures.n ? &row->figures.v[i++] : NULL);
+	}
+	for (; i < row->figures.n; i++) {
+		struct text line = start_line(p, row);
+
+		end_with_figure(p, &line, &row->figures.v[i]);
+	}
+}
+
+static void print_metric_line(struct printer *p, const struct row *first,
+			      const struct figure *const *figures)
+{
+	struct text line = start_line(p, first);
+
+	for (size_t i = 0; i < p->columns.n; i++) {
+		if (!figures[i])
+			continue;
+		add_string(&line, p->columns.v[i],
+			   printer_number(p, figures[i]->value, figures[i]->decimals));
+		if (p->request->accuracy)
+			add_string(&line, arena_printf(&p->arena, "%s (true)", p->columns.v[i]),
+				   printer_number(p, figures[i]->truth, figures[i]->decimals));
+	}
+	fprintf(p->out, "{%s}\n", text_get(&line));
+}
+
+const struct output_format json_format = { NULL, print_row, print_metric_line, NULL };

@@ -1,0 +1,214 @@
+/* perf stat's table, with its column widths. */
+#include "cli/print/printer.h"
+#include "core/base/number.h"
+#include "core/base/quote.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { TIME_WIDTH = 16, COUNT_WIDTH = 18, NAME_WIDTH = 32, FIGURE_WIDTH = 38, COLUMN_WIDTH = 20 };
+
+/* By enum aggregation. */
+static const int label_widths[] = { 0, 6, 24, 18, 20, 22, 12, 6, 6 };
+
+static int unit_width(const struct printer *p)
+{
+	const struct event_list *list = p->report->session->list;
+	size_t width = 4;
+
+	for (size_t e = 0; e < list->events.n; e++)
+		width = MAX(width, strlen(list->events.v[e].unit));
+	return (int)width;
+}
+
+static void add_prefix(struct printer *p, struct text *line, const struct row *row)
+{
+	const char *label = quote_line(&p->arena, p->report->tally->units.v[row->unit]);
+	const int width = label_widths[p->aggregation];
+
+	if (p->request->interval_ns)
+		text_add(line, "%*s ", TIME_WIDTH, printer_interval(p));
+	if (p->aggregation == PER_THREAD) {
+		const char *dash = strrchr(label, '-');
+
+		if (dash)
+			text_add(line, "%16.*s%-8s ", (int)(dash - label), label, dash);
+	} else if (p->aggregation == PER_CPU) {
+		text_add(line, "%-*s ", width, label);
+	} else if (p->aggregation != PER_MACHINE) {
+		text_add(line, "%-*s %4d ", width, label, row->cell->contributors);
+	}
+}
+
+static void end_line(struct printer *p, struct text *line)
+{
+	while (line->length && line->bytes[line->length - 1] == ' ')
+		line->length--;
+	fprintf(p->out, "%.*s\n", (int)line->length, text_get(line));
+	line->length = 0;
+}
+
+static const char *figure_value(struct printer *p, const struct figure *figure, int width)
+{
+	const char *value = printer_number(p, figure->value, figure->decimals);
+
+	value = arena_printf(&p->arena, "%*s%s", width - figure->percent, value,
+			     figure->percent ? "%" : "");
+	if (!p->colour || !figure->verdict)
+		return value;
+	return arena_printf(&p->arena, "\033[%dm%s\033[m", figure->verdict == VERDICT_BAD ? 31 : 32,
+			    value);
+}
+
+static void add_accuracy(struct printer *p, struct text *line, const char *truth, double error)
+{
+	if (!p->request->accuracy)
+		return;
+	if (isnan(error))
+		text_add(line, " [true %s]", truth);
+	else
+		text_add(line, " [true %s, error %+.2f%%]", truth, error);
+}
+
+static void add_figure(struct printer *p, struct text *line, const struct figure *figure)
+{
+	/* perf leaves a blank where these two would have a percent sign. */
+	const bool blank = strstr(figure->label, "insn per") || strstr(figure->label, "per insn");
+	const int digits = (int)strlen(printer_number(p, figure->value, figure->decimals));
+	const int used = 3 + MAX(8, digits + figure->percent + blank);
+
+	text_add(line, " # %s%s %-*s", figure_value(p, figure, 8 - blank), blank ? " " : "",
+		 MAX(FIGURE_WIDTH - used - 1, 0), figure->label);
+	add_accuracy(p, line, printer_number(p, figure->truth, figure->decimals),
+		     figure_error(figure));
+}
+
+static void print_row(struct printer *p, const struct row *row)
+{
+	const struct cell *cell = row->cell;
+	struct text line = { .arena = &p->arena };
+	const int units = unit_width(p);
+
+	add_prefix(p, &line, row);
+	if (row->event->implied) {
+		text_add(&line, "%*s %*s %-*s", COUNT_WIDTH, "", units, "", NAME_WIDTH,
+			 machine_is_hybrid(p->report->session->backend->machine)
+				 ? arena_printf(&p->arena, "TopdownL1 (%s)", row->event->pmu->name)
+				 : "TopdownL1");
+	} else {
+		text_add(&line, "%*s %-*s %-*s", COUNT_WIDTH, printer_count(p, row), units,
+			 row->event->unit, NAME_WIDTH, quote_line(&p->arena, row->event->name));
+		add_accuracy(p, &line, printer_truth(p, row), cell_error(cell));
+	}
+	for (size_t i = 0; i < row->figures.n; i++) {
+		if (i) {
+			end_line(p, &line);
+			add_prefix(p, &line, row);
+			text_add(&line, "%*s", COUNT_WIDTH + NAME_WIDTH - 1, "");
+		}
+		add_figure(p, &line, &row->figures.v[i]);
+	}
+	if (!row->figures.n)
+		text_add(&line, "%*s", FIGURE_WIDTH, "");
+	if (p->request->repeat > 1 && cell->status <= STATUS_SCALED)
+		text_add(&line, "  ( +-%6.2f%% )", 100 * cell->noise);
+	if (cell->running_ns != cell->enabled_ns)
+		text_add(&line, "  (%.2f%%)", cell_share(cell));
+	end_line(p, &line);
+}
+
+static int column_width(const struct printer *p, size_t column)
+{
+	return MAX(COLUMN_WIDTH, (int)strlen(p->columns.v[column]));
+}
+
+static void print_metric_line(struct printer *p, const struct row *first,
+			      const struct figure *const *figures)
+{
+	struct text line = { .arena = &p->arena };
+
+	add_prefix(p, &line, first);
+	for (size_t i = 0; i < p->columns.n; i++) {
+		if (!figures[i]) {
+			text_add(&line, "%*s ", column_width(p, i), "");
+			continue;
+		}
+		text_add(&line, "%s", figure_value(p, figures[i], column_width(p, i)));
+		add_accuracy(p, &line, printer_number(p, figures[i]->truth, figures[i]->decimals),
+			     figure_error(figures[i]));
+		text_add(&line, " ");
+	}
+	end_line(p, &line);
+}
+
+static const char *subject(struct printer *p)
+{
+	const struct request *r = p->request;
+	struct text words = { .arena = &p->arena };
+
+	if (r->cpu_list && !r->all_cpus)
+		return arena_printf(&p->arena, "'CPU(s) %s'", r->cpu_list);
+	if (p->report->selection->cpu_wide)
+		return "'system wide'";
+	if (request_attaches(r))
+		return arena_printf(&p->arena, "%s id '%s'", r->pids.n ? "process" : "thread",
+				    options_get(&r->options, r->pids.n ? "pid" : "tid"));
+	for (size_t i = 0; r->command && r->command[i]; i++)
+		text_add(&words, "%s%s", i ? " " : "", r->command[i]);
+	if (!r->command)
+		text_add(&words, "a busy task for %s", format_duration(&p->arena, r->duration_ns));
+	return arena_printf(&p->arena, "'%s'", quote_line(&p->arena, text_get(&words)));
+}
+
+static void print_header(struct printer *p)
+{
+	const bool intervals = p->request->interval_ns;
+	struct text line = { .arena = &p->arena };
+
+	if (intervals) {
+		text_add(&line, "#%*s ", TIME_WIDTH - 1, "time");
+	} else {
+		fprintf(p->out, "\n Performance counter stats for %s", subject(p));
+		if (p->request->repeat > 1)
+			fprintf(p->out, " (%" PRIu64 " runs)", p->request->repeat);
+		fputs(":\n\n", p->out);
+		if (!p->request->metric_only)
+			return;
+	}
+	if (p->aggregation != PER_MACHINE)
+		text_add(&line, "%-*s %s", label_widths[p->aggregation],
+			 p->aggregation == PER_CPU ? "CPU" : unit_names[p->aggregation],
+			 p->aggregation > PER_THREAD ? "cpus " : "");
+	for (size_t i = 0; i < p->columns.n; i++)
+		text_add(&line, "%*s ", column_width(p, i), p->columns.v[i]);
+	if (!p->request->metric_only)
+		text_add(&line, "%*s %*s events", COUNT_WIDTH, "counts", unit_width(p), "unit");
+	end_line(p, &line);
+}
+
+static double seconds(uint64_t ns)
+{
+	return (double)ns / (double)NS_PER_S;
+}
+
+static void print_footer(struct printer *p)
+{
+	const struct times *times = &p->report->times;
+
+	if (p->request->repeat > 1) {
+		const double noise = p->report->elapsed_noise_ns / (double)NS_PER_S;
+
+		fprintf(p->out, "\n %17.6f +- %.6f seconds time elapsed  ( +-%6.2f%% )\n\n",
+			seconds(times->elapsed_ns), noise,
+			times->elapsed_ns ? 100 * noise / seconds(times->elapsed_ns) : 0);
+		return;
+	}
+	fprintf(p->out, "\n %17.9f seconds time elapsed\n\n", seconds(times->elapsed_ns));
+	if (!p->report->selection->cpu_wide && !request_attaches(p->request))
+		fprintf(p->out, " %17.9f seconds user\n %17.9f seconds sys\n\n\n",
+			seconds(times->user_ns), seconds(times->system_ns));
+}
+
+const struct output_format table_format = { print_header, print_row, print_metric_line,
+					    print_footer };

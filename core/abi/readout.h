@@ -1,0 +1,28 @@
+/* What read() returns for an event, in any read_format, and how a count is scaled. */
+#ifndef PMUSIM_CORE_ABI_READOUT_H
+#define PMUSIM_CORE_ABI_READOUT_H
+
+#include "core/abi/abi.h"
+
+struct reading {
+	uint64_t count, enabled_ns, running_ns;
+};
+
+/* A view of the bytes of one read. */
+struct readout {
+	uint64_t enabled_ns, running_ns; /* 0 if the format leaves them out */
+	size_t count; /* of events: 1 unless the format has GROUP */
+	const uint64_t *values; /* event i's is values[i * stride] */
+	size_t stride;
+};
+
+size_t readout_size(uint64_t read_format, size_t members);
+
+/* Returns the bytes it takes up, or -EBADMSG if there are too few. */
+int readout_decode(uint64_t read_format, const uint64_t *words, size_t bytes, struct readout *out);
+
+/* count * enabled / running, to the nearest whole number and without overflow; 0 if it never ran.
+ */
+uint64_t reading_scale(const struct reading *reading);
+
+#endif

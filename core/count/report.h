@@ -1,0 +1,52 @@
+/* The rows of perf stat's output, with their ratios and metrics. */
+#ifndef PMUSIM_CORE_COUNT_REPORT_H
+#define PMUSIM_CORE_COUNT_REPORT_H
+
+#include "core/count/selection.h"
+#include "core/count/tally.h"
+
+enum verdict { VERDICT_NONE, VERDICT_GOOD, VERDICT_BAD };
+
+/* A ratio or a metric beside a count. */
+struct figure {
+	const char *label; /* as printed after the value */
+	const char *metric; /* its name, or NULL for a ratio */
+	double value, truth; /* NaN if an event of it was not counted */
+	int decimals;
+	bool percent;
+	enum verdict verdict; /* by the metric's threshold */
+};
+
+struct row {
+	const struct event *event;
+	size_t unit;
+	const struct cell *cell;
+	VEC(struct figure) figures;
+};
+
+struct report {
+	const struct request *request;
+	struct selection *selection;
+	const struct session *session;
+	const struct tally *tally;
+	struct times times;
+	double elapsed_noise_ns; /* with -r */
+	uint64_t interval_end_ns; /* with -I: the time since counting began */
+	size_t interval; /* with -I: its number, from 0 */
+	VEC(struct row) rows;
+};
+
+/* Fills in the rows from the fields above them. */
+int report_build(struct arena *arena, struct report *report);
+
+/* Appends the ratios that perf prints beside the generic events. `partners` is from below. */
+int ratios_add(struct arena *arena, const struct report *report, const size_t *partners,
+	       struct row *row);
+
+/* For each event, the events that its ratios divide by. */
+int ratios_find_partners(struct arena *arena, const struct session *session, size_t **partners);
+
+/* An event that never ran although enabled, on a PMU where the watchdog holds a counter. */
+bool report_suspects_watchdog(const struct report *report);
+
+#endif

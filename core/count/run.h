@@ -1,0 +1,41 @@
+/* One perf stat run, from starting the command to the last report, on any backend. */
+#ifndef PMUSIM_CORE_COUNT_RUN_H
+#define PMUSIM_CORE_COUNT_RUN_H
+
+#include "core/count/report.h"
+
+/* Set the fields above `session`, zero the rest, and call stat_end() whatever happens. */
+struct stat_run {
+	struct backend *backend;
+	const struct request *request;
+	struct selection *selection;
+	struct witness *witness; /* may be NULL */
+	bool unattended; /* nobody will press Ctrl-C, so a run with no other end lasts a second */
+	bool carry_on; /* as in struct session */
+	/* Gets each interval's report, or the one of the whole run, while the events are open. */
+	int (*deliver)(struct stat_run *run, const struct report *report);
+
+	struct session session;
+	struct tally tally;
+	int task; /* the command's pid while it runs */
+	struct task_end end;
+	uint64_t start_ns, last_report_ns;
+	size_t intervals;
+	bool interrupted;
+	double elapsed_mean, elapsed_squares;
+};
+
+/* Opens the events and starts the command. A command that cannot be run is -ENOEXEC. */
+int stat_begin(struct stat_run *run, struct diag *diag);
+
+/* Waits for the command, the timeout or an interrupt, and reports. */
+int stat_complete(struct stat_run *run);
+
+/* Stops counting now, and reports. */
+int stat_stop(struct stat_run *run);
+void stat_end(struct stat_run *run);
+
+/* All of it, as many times as -r says. The last run's events stay open until stat_end(). */
+int stat_run_all(struct stat_run *run, struct diag *diag);
+
+#endif

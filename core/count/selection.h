@@ -1,0 +1,27 @@
+/* What a request counts on one machine: its events, its metrics and its kind of target. */
+#ifndef PMUSIM_CORE_COUNT_SELECTION_H
+#define PMUSIM_CORE_COUNT_SELECTION_H
+
+#include "core/count/request.h"
+
+struct selection {
+	struct event_list list;
+	metric_uses metrics;
+	struct metric_options metric_options;
+	size_t written_items; /* the first items of the list are those of -e */
+	bool cpu_wide; /* CPUs are counted, not tasks */
+	enum aggregation aggregation;
+};
+
+/* Reads -e and chooses the metrics of -M, but adds no event for those. */
+int selection_start(struct selection *selection, struct arena *arena, struct catalog *catalog,
+		    const struct request *request, struct diag *diag);
+
+/* Settles the target, and applies the options that hold for every event. */
+int selection_finish(struct selection *selection, const struct request *request, struct diag *diag);
+
+/* Both, and between them the default events and those of the metrics, in perf's groups. */
+int selection_build(struct selection *selection, struct arena *arena, struct catalog *catalog,
+		    const struct request *request, struct diag *diag);
+
+#endif

@@ -1,0 +1,65 @@
+/* Enables, disables and reads the groups of an open session. */
+#include "core/count/session.h"
+
+int session_store(const struct session *s, size_t leader, size_t target, const uint64_t *words,
+		  int bytes)
+{
+	const struct outcome *head = &s->outcomes[leader];
+	struct readout readout;
+
+	if (bytes <= 0) /* none at all is a pinned group in its error state */
+		return bytes;
+	TRY(readout_decode(session_read_format(s, leader), words, (size_t)bytes, &readout));
+	if (readout.count != head->members) /* perf discards a group that lacks a member */
+		return 0;
+	for (size_t e = leader; e < head->group_end; e++) {
+		if (s->outcomes[e].leader != leader)
+			continue;
+		session_site(s, e, target)->reading =
+			(struct reading){ *readout.values, readout.enabled_ns, readout.running_ns };
+		readout.values += readout.stride;
+	}
+	return 0;
+}
+
+static int read_group(struct session *s, size_t leader, size_t t)
+{
+	const int handle = session_site(s, leader, t)->handle;
+
+	return session_store(s, leader, t, s->buffer,
+			     s->backend->ops->read(s->backend, handle, s->buffer, MAX_READ_BYTES));
+}
+
+static bool leads(const struct session *s, size_t e, size_t t)
+{
+	return s->outcomes[e].leader == e && session_site(s, e, t)->handle >= 0;
+}
+
+int session_read(struct session *s)
+{
+	for (size_t t = 0; t < s->targets.n; t++)
+		for (size_t e = 0; e < s->list->events.n; e++)
+			if (leads(s, e, t))
+				TRY(read_group(s, e, t));
+	return 0;
+}
+
+int session_control(struct session *s, enum control op)
+{
+	for (size_t t = 0; t < s->targets.n; t++) {
+		for (size_t e = 0; e < s->list->events.n; e++) {
+			const bool shared = s->list->events.v[e].shared;
+
+			if (!leads(s, e, t) ||
+			    (op == CONTROL_ENABLE && s->enable_on_exec && !shared))
+				continue;
+			/* A shared counter is credited in slices; a read ends the one in progress.
+			 */
+			if (shared)
+				TRY(read_group(s, e, t));
+			TRY(s->backend->ops->control(s->backend, session_site(s, e, t)->handle, op,
+						     op == CONTROL_RESET));
+		}
+	}
+	return 0;
+}

@@ -1,0 +1,80 @@
+/* A list of events, opened on a set of CPUs or tasks with perf's fallbacks, and read as groups. */
+#ifndef PMUSIM_CORE_COUNT_SESSION_H
+#define PMUSIM_CORE_COUNT_SESSION_H
+
+#include "core/abi/readout.h"
+#include "core/backend.h"
+#include "core/events/event.h"
+
+/* Events times targets. */
+enum { MAX_SITES = 1 << 22 };
+
+/* A CPU (pid is -1) or a task (cpu is -1). */
+struct target {
+	int pid, cpu;
+	const char *name; /* of a task */
+};
+typedef VEC(struct target) targets;
+
+/* One event on one target. */
+struct site {
+	int handle; /* -1 unless open */
+	bool wanted; /* the event belongs on this target */
+	struct reading reading; /* since it was opened */
+};
+
+/* What became of an event at opening. */
+struct outcome {
+	int err; /* why it was refused, or 0 */
+	size_t leader; /* after any weak-group fallback */
+	size_t group_end; /* for a leader: no member comes at or after this */
+	size_t members; /* for a leader: how many it was meant to have, itself included */
+	size_t refused_member; /* for a leader: SIZE_MAX unless a member was refused */
+	bool fell_back; /* its weak group was reopened as single events */
+};
+
+/* Lets whoever knows more than the kernel says look on. Any member may be NULL. */
+struct witness {
+	void (*refused)(struct witness *self, size_t event);
+	uint64_t (*truth)(struct witness *self, int handle);
+};
+
+/* Set the fields above `outcomes`, and zero the rest. */
+struct session {
+	struct backend *backend;
+	struct event_list *list; /* names and attrs follow the fallbacks */
+	struct witness *witness;
+	targets targets;
+	bool inherit, enable_on_exec;
+	bool tasks_may_vanish; /* a target that has exited is left out */
+	bool carry_on; /* where perf would give up, only that event or its group is refused */
+
+	struct outcome *outcomes;
+	struct site *sites;
+	uint64_t *buffer;
+};
+
+static inline struct site *session_site(const struct session *session, size_t event, size_t target)
+{
+	return &session->sites[event * session->targets.n + target];
+}
+
+static inline uint64_t session_read_format(const struct session *session, size_t leader)
+{
+	return FORMAT_TIMES | (session->outcomes[leader].members > 1 ? PERF_FORMAT_GROUP : 0);
+}
+
+/*
+ * -ECANCELED is where perf gives up: a refused leader, no descriptors, no room in bperf. The
+ * session must be closed whatever is returned.
+ */
+int session_open(struct session *session, struct diag *diag);
+int session_control(struct session *session, enum control op);
+int session_read(struct session *session);
+
+/* Spreads the result of one read of a group over its sites. */
+int session_store(const struct session *session, size_t leader, size_t target,
+		  const uint64_t *words, int bytes);
+void session_close(struct session *session);
+
+#endif

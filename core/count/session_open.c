@@ -1,0 +1,290 @@
+/* Opens events in perf's order, CPU by CPU, which decides their places in the kernel's queues. */
+#include "core/count/session.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { RETRY = 1 };
+
+/* An uncore event opens once a domain: on its cpumask's CPU, or else the first one asked for. */
+static void choose_cpus(const struct session *s, const struct pmu *pmu, bool *wanted)
+{
+	const struct machine *machine = s->backend->machine;
+	struct cpuset asked = { 0 }, chosen = { 0 };
+
+	for (size_t t = 0; t < s->targets.n; t++)
+		if (s->targets.v[t].cpu >= 0)
+			cpuset_add(&asked, s->targets.v[t].cpu);
+	if (pmu)
+		FOR_EACH_CPU(cpu, &pmu->cpus) {
+			int stand_in = cpuset_has(&asked, cpu) ? cpu : -1;
+
+			for (size_t t = 0; stand_in < 0 && pmu_needs_cpu(pmu) && t < s->targets.n;
+			     t++) {
+				const int other = s->targets.v[t].cpu;
+
+				if (other >= 0 &&
+				    machine_same_domain(machine, pmu->scope, cpu, other))
+					stand_in = other;
+			}
+			if (stand_in >= 0)
+				cpuset_add(&chosen, stand_in);
+		}
+	for (size_t t = 0; t < s->targets.n; t++)
+		wanted[t] =
+			!pmu || s->targets.v[t].cpu < 0 || cpuset_has(&chosen, s->targets.v[t].cpu);
+}
+
+static int prepare(struct session *s, struct diag *diag)
+{
+	struct event_list *list = s->list;
+	const struct pmu *pmu = NULL;
+	bool *wanted;
+
+	if (list->events.n * s->targets.n > MAX_SITES)
+		return FAIL(
+			diag, NOWHERE,
+			"%zu events on %zu CPUs or tasks are more than the limit of %d counters",
+			list->events.n, s->targets.n, MAX_SITES);
+	ALLOC(list->arena, s->outcomes, list->events.n);
+	ALLOC(list->arena, s->buffer, MAX_READ_BYTES / sizeof(uint64_t));
+	ALLOC(list->arena, wanted, s->targets.n);
+	ALLOC(list->arena, s->sites, list->events.n * s->targets.n);
+	for (size_t e = 0; e < list->events.n; e++) {
+		const struct event *event = &list->events.v[e];
+		struct outcome *leader = &s->outcomes[event->leader];
+
+		if (event->leader == e && (!e || pmu != event_list_group_pmu(list, e))) {
+			pmu = event_list_group_pmu(list, e);
+			choose_cpus(s, pmu, wanted);
+		}
+		s->outcomes[e] =
+			(struct outcome){ .leader = event->leader, .refused_member = SIZE_MAX };
+		leader->members++;
+		leader->group_end = e + 1;
+		for (size_t t = 0; t < s->targets.n; t++)
+			*session_site(s, e, t) =
+				(struct site){ .handle = -1, .wanted = wanted[t] && !event->tool };
+	}
+	for (size_t e = 0; e < list->events.n; e++)
+		if (list->events.v[e].shared && s->outcomes[list->events.v[e].leader].members > 1)
+			return FAIL_AS(-ECANCELED, diag, NOWHERE,
+				       "shared counters (--bpf-counters) cannot be grouped, and %s "
+				       "is in a group",
+				       list->events.v[e].name);
+	return 0;
+}
+
+static void close_event(struct session *s, size_t e)
+{
+	for (size_t t = 0; t < s->targets.n; t++) {
+		struct site *site = session_site(s, e, t);
+
+		if (site->handle >= 0)
+			s->backend->ops->close(s->backend, site->handle);
+		site->handle = -1;
+	}
+}
+
+void session_close(struct session *s)
+{
+	/* Members first, so that none is left to lead itself. */
+	for (size_t e = s->sites ? s->list->events.n : 0; e-- > 0;)
+		close_event(s, e);
+}
+
+static int open_site(struct session *s, size_t e, size_t t)
+{
+	const struct event *event = &s->list->events.v[e];
+	const size_t leader = s->outcomes[e].leader;
+	struct open_call call = {
+		.attr = event->attr,
+		.pid = s->targets.v[t].pid,
+		.cpu = s->targets.v[t].cpu,
+		.group = leader == e ? -1 : session_site(s, leader, t)->handle,
+		.flags = PERF_FLAG_FD_CLOEXEC,
+		.label = event->name,
+	};
+
+	call.attr.sample_period = 0;
+	call.attr.freq = 0;
+	call.attr.read_format = session_read_format(s, leader);
+	if (event->shared)
+		return s->backend->ops->open_shared(s->backend, &call);
+	call.attr.inherit = s->inherit;
+	call.attr.disabled = leader == e;
+	call.attr.enable_on_exec = leader == e && s->enable_on_exec;
+	return s->backend->ops->open(s->backend, &call);
+}
+
+/* perf 6.12, evlist__reset_weak_group(): all become single, but topdown stays under slots. */
+static void dissolve(struct session *s, size_t leader)
+{
+	struct outcome *head = &s->outcomes[leader];
+
+	for (size_t e = head->group_end; e-- > leader;) {
+		close_event(s, e);
+		if (e != leader && !event_stays_with_slots(&s->list->events.v[e])) {
+			s->outcomes[e] = (struct outcome){ s->outcomes[e].err, e, e + 1, 1,
+							   .refused_member = SIZE_MAX };
+			head->members--;
+			if (head->refused_member == e)
+				head->refused_member = SIZE_MAX;
+		}
+		s->outcomes[e].fell_back = true;
+	}
+}
+
+static bool may_count_user_only(const struct session *s, const struct event *event)
+{
+	return s->backend->machine->kernel.paranoid > 1 && !event->attr.exclude_kernel &&
+	       !event->attr.exclude_user;
+}
+
+static int count_user_only(struct session *s, struct event *event)
+{
+	event->attr.exclude_kernel = event->attr.exclude_hv = 1;
+	event->name = arena_printf(s->list->arena, "%s%su", event->name,
+				   strpbrk(event->name, "/:") ? "" : ":");
+	event->user_only = true;
+	return RETRY;
+}
+
+static int fail_descriptors(const struct session *s, struct diag *diag)
+{
+	size_t needed = 0;
+
+	for (size_t i = 0; i < s->list->events.n * s->targets.n; i++)
+		needed += s->sites[i].wanted;
+	return FAIL_AS(-ECANCELED, diag, NOWHERE,
+		       "too many open files (EMFILE): these events need %zu descriptors, and the "
+		       "limit is %" PRIu64
+		       ". Raise it with `ulimit -n`, or count fewer events or CPUs",
+		       needed, s->backend->machine->limits.descriptors_hard);
+}
+
+static int fail_shared(const struct session *s, const struct event *event, int err,
+		       struct diag *diag)
+{
+	if (err == -ENOSYS)
+		return FAIL(diag, NOWHERE,
+			    "shared counters (--bpf-counters) are only simulated: add --machine, "
+			    "or use perf");
+	if (err == -ENOSPC)
+		return FAIL_AS(-ECANCELED, diag, NOWHERE,
+			       "no room for %s in the map of shared counters: all %d entries are "
+			       "taken, stale ones included (bperf.map_entries)",
+			       event->name, s->backend->machine->kernel.bperf_map_entries);
+	return FAIL_AS(-ECANCELED, diag, NOWHERE,
+		       "too many clients follow the shared counter for %s", event->name);
+}
+
+static int refuse(struct session *s, size_t e, int err, struct diag *diag)
+{
+	const struct event *event = &s->list->events.v[e];
+	struct outcome *own = &s->outcomes[e], *head = &s->outcomes[own->leader];
+
+	own->err = err;
+	if (s->witness && s->witness->refused)
+		s->witness->refused(s->witness, e);
+	if (own != head && head->refused_member == SIZE_MAX)
+		head->refused_member = e;
+	for (size_t i = MAX(own->group_end, e + 1); i-- > e;)
+		if (i == e || s->outcomes[i].leader == e)
+			close_event(s, i);
+	if (own != head || head->members == 1 || s->carry_on || event->implied)
+		return 0;
+	return FAIL_AS(-ECANCELED, diag, NOWHERE,
+		       "the kernel refused %s, which leads a group: %s (%s)%s", event->name,
+		       strerror(-err), strerrorname_np(-err),
+		       event->pmu && pmu_needs_cpu(event->pmu) && s->targets.v[0].cpu < 0
+			       ? "; its PMU needs -a"
+			       : "");
+}
+
+static int recover(struct session *s, size_t e, size_t t, int err, struct diag *diag)
+{
+	struct event *event = &s->list->events.v[e];
+	const struct outcome *outcome = &s->outcomes[e];
+
+	if (err == -ENOMEM)
+		return err;
+	if (err == -EMFILE && s->backend->ops->raise_descriptor_limit(s->backend))
+		return RETRY;
+	if (err == -EMFILE && !s->carry_on)
+		return fail_descriptors(s, diag);
+	if (event->shared &&
+	    (err == -ENOSYS || (!s->carry_on && (err == -ENOSPC || err == -E2BIG))))
+		return fail_shared(s, event, err, diag);
+	if (err == -ESRCH && !s->tasks_may_vanish)
+		return FAIL_AS(err, diag, NOWHERE, "there is no task %d", s->targets.v[t].pid);
+	if (err == -ESRCH) {
+		session_site(s, e, t)->wanted = false;
+		return 0;
+	}
+	if (err == -EACCES && may_count_user_only(s, event))
+		return count_user_only(s, event);
+	if (err == -EINVAL && event->weak && outcome->leader != e && !outcome->fell_back) {
+		dissolve(s, outcome->leader);
+		return 0;
+	}
+	return refuse(s, e, err, diag);
+}
+
+static int open_pass(struct session *s, bool fallen_back, struct diag *diag)
+{
+	for (size_t t = 0; t < s->targets.n; t++) {
+		for (size_t e = 0; e < s->list->events.n; e++) {
+			const struct outcome *outcome = &s->outcomes[e];
+			struct site *site = session_site(s, e, t);
+			int result = RETRY;
+
+			if (!site->wanted || outcome->err || outcome->fell_back != fallen_back ||
+			    (outcome->leader != e &&
+			     session_site(s, outcome->leader, t)->handle < 0))
+				continue;
+			while (result == RETRY) {
+				const int handle = open_site(s, e, t);
+
+				site->handle = MAX(handle, -1);
+				result = handle < 0 ? recover(s, e, t, handle, diag) : 0;
+			}
+			TRY(result);
+		}
+	}
+	return 0;
+}
+
+static int warn_about_permission(struct session *s)
+{
+	const int paranoid = s->backend->machine->kernel.paranoid;
+	struct event_list *list = s->list;
+
+	for (size_t e = 0; e < list->events.n; e++) {
+		const int err = s->outcomes[e].err;
+
+		if (err == -EACCES || err == -EPERM)
+			TRY(event_list_warn(
+				list,
+				arena_printf(
+					list->arena,
+					"note: permission denied (%s) with perf_event_paranoid at "
+					"%d: lower it, or run with CAP_PERFMON",
+					strerrorname_np(-err), paranoid)));
+		else if (list->events.v[e].user_only)
+			TRY(event_list_warn(
+				list, arena_printf(list->arena,
+						   "note: perf_event_paranoid is %d, so counting "
+						   "falls back to user mode only (:u)",
+						   paranoid)));
+	}
+	return 0;
+}
+
+int session_open(struct session *s, struct diag *diag)
+{
+	TRY(prepare(s, diag));
+	TRY(open_pass(s, false, diag));
+	TRY(open_pass(s, true, diag));
+	return arena_status(s->list->arena, warn_about_permission(s));
+}

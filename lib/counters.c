@@ -1,0 +1,317 @@
+/* The public API: a session on the calling thread. */
+#include "pmusim/pmusim.h"
+
+#include "analysis/plan/plan.h"
+#include "analysis/setup/simulation.h"
+#include "core/base/number.h"
+#include "host/host.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A group, and the bytes of its last read. They are decoded only when asked for. */
+struct snapshot {
+	int handle, bytes;
+	size_t room;
+	uint64_t *words;
+};
+
+struct pmusim_counters {
+	struct arena arena, cause_text;
+	struct model model;
+	struct catalog host_catalog;
+	struct sim *sim;
+	struct request request;
+	struct selection selection;
+	struct stat_run run;
+	struct simulated_stat simulated;
+	VEC(struct snapshot) snapshots;
+	size_t *snapshot_of; /* for each leader */
+	indices order; /* the event behind each result */
+};
+
+static _Thread_local struct diag last_error;
+
+const char *pmusim_version(void)
+{
+	return PMUSIM_VERSION;
+}
+
+const char *pmusim_last_error(void)
+{
+	return last_error.text;
+}
+
+static int failed(int err)
+{
+	return err < 0 ? FAIL_AS(err, &last_error, NOWHERE, "%s", strerror(-err)) : 0;
+}
+
+/* A newer caller's extra fields must be zero, since this version cannot honour them. */
+static int copy_options(const struct pmusim_options *given, struct pmusim_options *own,
+			struct diag *diag)
+{
+	if (!given)
+		return 0;
+	if (given->size < sizeof(given->size))
+		return FAIL(diag, NOWHERE, "set options.size to its sizeof");
+	memcpy(own, given, MIN(given->size, sizeof(*own)));
+	for (size_t i = sizeof(*own); i < given->size; i++)
+		if (((const char *)given)[i])
+			return FAIL_AS(-E2BIG, diag, NOWHERE,
+				       "the options have fields that this version of libpmusim "
+				       "does not know");
+	if (own->flags & ~(PMUSIM_PLAN | PMUSIM_INHERIT))
+		return FAIL(diag, NOWHERE,
+			    "the options have flags that this version of libpmusim does not know");
+	return own->machine || !own->settings || !*own->settings
+		       ? 0
+		       : FAIL(diag, NOWHERE, "settings are for a simulated machine");
+}
+
+static int add_argument(struct arena *arena, strings *args, const char *option, const char *value)
+{
+	return value ? strings_push(arena, args, arena_printf(arena, "--%s=%s", option, value)) : 0;
+}
+
+static int choose_backend(struct pmusim_counters *c, const struct pmusim_options *options,
+			  struct catalog **catalog, struct diag *diag)
+{
+	strings args = { 0 };
+
+	TRY(add_argument(&c->arena, &args, "machine", options->machine));
+	TRY(add_argument(&c->arena, &args, "events-dir", options->events_dir));
+	for (const char *const *setting = options->settings; setting && *setting; setting++)
+		TRY(add_argument(&c->arena, &args, "set", *setting));
+	TRY(request_parse(&c->arena, args.v, args.n, NULL, &c->request, diag));
+	if (options->machine) {
+		TRY(model_load(&c->model, &c->request.options, diag));
+		TRY(boot_sim(&c->sim, &c->model.catalog, diag));
+		c->run.backend = sim_backend(c->sim);
+		*catalog = &c->model.catalog;
+		return 0;
+	}
+	TRY(host_new(&c->run.backend, diag));
+	c->host_catalog = (struct catalog){ .machine = c->run.backend->machine,
+					    .events_dir = model_events_dir(&c->request.options) };
+	*catalog = &c->host_catalog;
+	/* With no PMU there is nothing to plan. */
+	if (options->flags & PMUSIM_PLAN && machine_core_pmu(c->run.backend->machine, -1))
+		TRY(model_load(&c->model, &c->request.options, diag));
+	return 0;
+}
+
+/* Planning reorders the events and may share one between sets; results follow the written list. */
+static int order_results(struct pmusim_counters *c, const struct event_list *written, bool planned)
+{
+	const struct event_list *list = &c->selection.list;
+
+	for (size_t i = 0; i < written->items.n; i++) {
+		const struct item *item = &written->items.v[i];
+		size_t match = planned ? SIZE_MAX : i;
+
+		for (size_t j = 0; planned && j < list->items.n; j++) {
+			const struct item *other = &list->items.v[j];
+
+			if (strcmp(other->bare, item->bare) == 0 &&
+			    (match == SIZE_MAX ||
+			     (strcmp(other->text, item->text) == 0 &&
+			      strcmp(list->items.v[match].text, item->text) != 0)))
+				match = j;
+		}
+		for (size_t e = 0; e < list->events.n; e++)
+			if (list->events.v[e].item == match)
+				PUSH(&c->arena, c->order, e);
+	}
+	return 0;
+}
+
+static int prepare_snapshots(struct pmusim_counters *c)
+{
+	const struct session *session = &c->run.session;
+
+	ALLOC(&c->arena, c->snapshot_of, session->list->events.n);
+	for (size_t e = 0; e < session->list->events.n; e++) {
+		struct snapshot snapshot = { .handle = session_site(session, e, 0)->handle,
+					     .room = readout_size(session_read_format(session, e),
+								  session->outcomes[e].members) };
+
+		c->snapshot_of[e] = SIZE_MAX;
+		if (session->outcomes[e].leader != e || snapshot.handle < 0)
+			continue;
+		ALLOC(&c->arena, snapshot.words, snapshot.room / sizeof(uint64_t));
+		c->snapshot_of[e] = c->snapshots.n;
+		PUSH(&c->arena, c->snapshots, snapshot);
+	}
+	return 0;
+}
+
+static int open_counters(struct pmusim_counters *c, const char *events,
+			 const struct pmusim_options *given, struct diag *diag)
+{
+	struct pmusim_options options = { 0 };
+	struct session *session = &c->run.session;
+	struct catalog *catalog;
+
+	TRY(copy_options(given, &options, diag));
+	TRY(choose_backend(c, &options, &catalog, diag));
+	struct event_list written = { .arena = &c->arena, .catalog = catalog };
+	const bool planned = options.flags & PMUSIM_PLAN && c->model.machine;
+
+	c->selection.list = written;
+	TRY(event_list_add(&written, events, (struct place){ "events", 1, 1 }, diag));
+	for (size_t e = 0; e < written.events.n; e++)
+		if (written.events.v[e].tool)
+			return FAIL(diag, NOWHERE,
+				    "%s is measured by perf and not by the kernel; use a result's "
+				    "enabled_ns",
+				    written.events.v[e].name);
+	if (planned)
+		TRY(plan_regroup(&c->arena, &c->model.catalog, events, -1, &events, diag));
+	TRY(event_list_add(&c->selection.list, events, NOWHERE, diag));
+	TRY(order_results(c, &written, planned));
+	c->run.request = &c->request;
+	c->run.selection = &c->selection;
+	c->request.has_duration = true; /* the caller is the task, and decides when it ends */
+	if (c->sim)
+		TRY(simulated_stat_attach(&c->simulated, c->sim, &c->run, diag));
+	*session = (struct session){ .backend = c->run.backend,
+				     .list = &c->selection.list,
+				     .witness = c->run.witness,
+				     .inherit = options.flags & PMUSIM_INHERIT,
+				     .carry_on = true };
+	PUSH(&c->arena, session->targets, (struct target){ 0, -1, "" });
+	TRY(session_open(session, diag));
+	return prepare_snapshots(c);
+}
+
+int pmusim_counters_open(struct pmusim_counters **out, const char *events,
+			 const struct pmusim_options *options)
+{
+	struct pmusim_counters *c = out && events ? calloc(1, sizeof(*c)) : NULL;
+
+	if (!c)
+		return failed(out && events ? -ENOMEM : -EINVAL);
+	last_error.text[0] = '\0';
+	int err = open_counters(c, events, options, &last_error);
+
+	err = arena_status(&c->arena, err);
+	if (!err) {
+		*out = c;
+		return 0;
+	}
+	pmusim_counters_close(c);
+	return err == -ENOMEM || !last_error.text[0] ? failed(err) : err;
+}
+
+void pmusim_counters_close(struct pmusim_counters *counters)
+{
+	if (!counters)
+		return;
+	session_close(&counters->run.session);
+	backend_free(counters->run.backend);
+	catalog_free(&counters->host_catalog);
+	model_free(&counters->model);
+	arena_free(&counters->cause_text);
+	arena_free(&counters->arena);
+	free(counters);
+}
+
+int pmusim_counters_start(struct pmusim_counters *counters)
+{
+	return failed(session_control(&counters->run.session, CONTROL_ENABLE));
+}
+
+int pmusim_counters_stop(struct pmusim_counters *counters)
+{
+	return failed(session_control(&counters->run.session, CONTROL_DISABLE));
+}
+
+int pmusim_counters_spin(struct pmusim_counters *counters, uint64_t duration_ns)
+{
+	struct backend *backend = counters->run.backend;
+	struct task_end unused;
+
+	if (duration_ns > MAX_DURATION_NS)
+		return failed(-ERANGE);
+	return failed(backend->ops->wait(
+		backend,
+		&(struct wait){ .deadline_ns = backend->ops->now(backend) + duration_ns,
+				.busy = true },
+		&unused));
+}
+
+int pmusim_counters_read(struct pmusim_counters *counters)
+{
+	struct backend *backend = counters->run.backend;
+
+	for (size_t i = 0; i < counters->snapshots.n; i++) {
+		struct snapshot *group = &counters->snapshots.v[i];
+
+		group->bytes =
+			backend->ops->read(backend, group->handle, group->words, group->room);
+		if (group->bytes < 0)
+			return failed(group->bytes);
+	}
+	return 0;
+}
+
+size_t pmusim_counters_size(const struct pmusim_counters *counters)
+{
+	return counters->order.n;
+}
+
+/* Leaves the readings of the event's group in the session. */
+static int decode(const struct pmusim_counters *counters, size_t event)
+{
+	const size_t leader = counters->run.session.outcomes[event].leader,
+		     index = counters->snapshot_of[leader];
+	const struct snapshot *group = index == SIZE_MAX ? NULL : &counters->snapshots.v[index];
+
+	return group ? session_store(&counters->run.session, leader, 0, group->words,
+				     MAX(group->bytes, 0))
+		     : 0;
+}
+
+int pmusim_counters_get(const struct pmusim_counters *counters, size_t index,
+			struct pmusim_count *count)
+{
+	const struct session *session = &counters->run.session;
+
+	if (index >= counters->order.n || !count || count->size < sizeof(*count))
+		return FAIL(&last_error, NOWHERE,
+			    "there is no result %zu, or count.size is not set to its sizeof",
+			    index);
+	const size_t event = counters->order.v[index];
+
+	TRY(failed(decode(counters, event)));
+	const struct reading *reading = &session_site(session, event, 0)->reading;
+
+	*count = (struct pmusim_count){ count->size,
+					session->list->events.v[event].name,
+					reading_scale(reading),
+					reading->count,
+					reading->enabled_ns,
+					reading->running_ns,
+					PMUSIM_COUNTED,
+					-session->outcomes[event].err };
+	if (count->error)
+		count->status = PMUSIM_NOT_SUPPORTED;
+	else if (reading->running_ns < reading->enabled_ns || !reading->running_ns)
+		count->status = reading->running_ns ? PMUSIM_SCALED : PMUSIM_NOT_COUNTED;
+	return 0;
+}
+
+const char *pmusim_counters_cause(struct pmusim_counters *counters, size_t index)
+{
+	if (!counters->sim || index >= counters->order.n ||
+	    decode(counters, counters->order.v[index]))
+		return NULL;
+	arena_free(&counters->cause_text);
+	const struct cause cause = simulated_stat_cause(
+		&counters->simulated, counters->order.v[index], &counters->cause_text);
+
+	return cause.reason ? arena_printf(&counters->cause_text, "%s: %s",
+					   reason_names[cause.reason], cause.text)
+			    : NULL;
+}
