@@ -1,5 +1,6 @@
 /* Turns the MACHINE options into a machine. */
-#include "analysis/setup/simulation.h"
+#include "analysis/setup/model.h"
+
 #include "core/machine/load.h"
 #include "host/capture.h"
 

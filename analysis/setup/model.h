@@ -1,0 +1,31 @@
+/* A machine as the MACHINE options describe it. */
+#ifndef PMUSIM_ANALYSIS_SETUP_MODEL_H
+#define PMUSIM_ANALYSIS_SETUP_MODEL_H
+
+#include "core/base/options.h"
+#include "core/events/catalog.h"
+
+/* Zero it first, and call model_free() at the end whatever happens. */
+struct model {
+	struct arena arena;
+	struct machine *machine;
+	struct catalog catalog;
+	bool captured; /* it is the real machine's likeness: no --machine was given */
+	strings notes; /* what its user should know, such as what capturing could not learn */
+};
+
+/*
+ * Applies --machine, --set, --rival, --workload and --events-dir. With no --machine it captures
+ * the real one, and fails with -ENODEV if that has no core PMU.
+ */
+int model_load(struct model *model, const struct options *options, struct diag *diag);
+void model_free(struct model *model);
+
+/* The --set options as a map, or NULL if there is none. */
+int model_settings(struct arena *arena, const struct options *options, const struct node **out,
+		   struct diag *diag);
+
+/* --events-dir, else $PMUSIM_EVENTS_DIR, else NULL. */
+const char *model_events_dir(const struct options *options);
+
+#endif
