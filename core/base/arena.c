@@ -100,7 +100,7 @@ const char *arena_lower(struct arena *arena, const char *text)
 	return copy ? copy : "";
 }
 
-PRINTF_LIKE(2, 0) static void text_vadd(struct text *text, const char *format, va_list args)
+void text_vadd(struct text *text, const char *format, va_list args)
 {
 	va_list again;
 

@@ -86,6 +86,7 @@ struct text {
 };
 
 void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_vadd(struct text *text, const char *format, va_list args) PRINTF_LIKE(2, 0);
 const char *text_get(const struct text *text);
 
 int strings_push(struct arena *arena, strings *out, const char *text);

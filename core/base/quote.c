@@ -1,70 +1,33 @@
 #include "core/base/quote.h"
 
+#include "core/base/utf8.h"
+
 #include <ctype.h>
-#include <json-c/json.h>
 #include <string.h>
 
-/* The length of the UTF-8 character at `text`, or 0 if there is no valid one. */
-static size_t character_length(const char *text)
+/* XML and YAML have no way to write these as they are. */
+static bool is_noncharacter(uint32_t code)
 {
-	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	const uint8_t lead = (uint8_t)*text;
-	const size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-	uint32_t code = lead & 0xffu >> length;
-
-	if (lead < 0xc0)
-		return lead < 0x80;
-	for (size_t i = 1; i < length; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (text[i] & 0x3f);
-	}
-	return code >= least[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff)
-		       ? length
-		       : 0;
-}
-
-/* File names are any bytes, but JSON is UTF-8: a stray byte becomes U+FFFD. */
-static const char *as_utf8(struct arena *arena, const char *text)
-{
-	struct text out = { .arena = arena };
-
-	for (const char *at = text; *at;) {
-		const size_t length = character_length(at);
-
-		if (!length) {
-			text_add(&out, "%.*s\xef\xbf\xbd", (int)(at - text), text);
-			text = at + 1;
-		}
-		at += MAX(length, 1);
-	}
-	return out.length ? arena_printf(arena, "%s%s", text_get(&out), text) : text;
-}
-
-const char *quote_json(struct arena *arena, const char *text)
-{
-	if (!text)
-		return "null";
-	json_object *string = json_object_new_string(as_utf8(arena, text));
-	const char *json =
-		string ? json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE)
-		       : NULL;
-	const char *copy = arena_strdup(arena, json ? json : "\"\"");
-
-	arena->failed |= !json;
-	json_object_put(string);
-	return copy;
+	return code == 0xfffe || code == 0xffff;
 }
 
 const char *quote_xml(struct arena *arena, const char *text)
 {
 	struct text out = { .arena = arena };
 
-	for (; *text; text++) {
-		if (strchr("<>&\"'\n\r\t", *text))
+	while (*text) {
+		uint32_t code;
+		const size_t length = utf8_decode(text, &code);
+
+		if (!length || is_noncharacter(code))
+			text_add(&out, UTF8_REPLACEMENT);
+		else if (strchr("<>&\"'\n\r\t", *text))
 			text_add(&out, "&#%d;", *text);
-		else /* XML has no way to write the other control characters. */
-			text_add(&out, "%c", (unsigned char)*text < ' ' ? '?' : *text);
+		else if (code < ' ')
+			text_add(&out, "?");
+		else
+			text_add(&out, "%.*s", (int)length, text);
+		text += MAX(length, 1);
 	}
 	return text_get(&out);
 }
@@ -82,12 +45,26 @@ const char *quote_csv(struct arena *arena, const char *text, const char *separat
 	return text_get(&out);
 }
 
+/* The two ranges of control characters, and Unicode's line and paragraph separators. */
+static bool breaks_a_line(uint32_t code)
+{
+	return code < ' ' || (code >= 0x7f && code < 0xa0) || code == 0x2028 || code == 0x2029;
+}
+
 const char *quote_line(struct arena *arena, const char *text)
 {
-	char *copy = arena_alloc(arena, strlen(text) + 1, 1);
+	char *const copy = arena_alloc(arena, strlen(text) + 1, 1);
 
-	for (size_t i = 0; copy && text[i]; i++)
-		copy[i] = (char)(iscntrl((unsigned char)text[i]) ? ' ' : text[i]);
+	for (char *out = copy; out && *text;) {
+		uint32_t code;
+		const size_t valid = utf8_decode(text, &code), length = MAX(valid, 1);
+
+		if (valid && (breaks_a_line(code) || is_noncharacter(code)))
+			*out++ = ' ';
+		else
+			out = mempcpy(out, text, length);
+		text += length;
+	}
 	return copy ? copy : "";
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/base/diag.h"
 
-/* A JSON string with its quotes, which is also a YAML scalar; "null" for NULL. */
+/* One JSON string, or "null", for output that must match perf's bytes. See json.h for the rest. */
 const char *quote_json(struct arena *arena, const char *text);
 
 /* For an XML attribute or element. */
