@@ -38,7 +38,7 @@ if(PMUSIM_COVERAGE)
   add_link_options(--coverage)
 endif()
 
-file(GLOB machine_files CONFIGURE_DEPENDS machines/*.yaml)
+file(GLOB_RECURSE machine_files CONFIGURE_DEPENDS machines/*.yaml)
 add_custom_command(OUTPUT builtin_machines.c
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/machines
     -DOUTPUT=builtin_machines.c -P ${PROJECT_SOURCE_DIR}/cmake/embed_machines.cmake
@@ -62,7 +62,13 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(pmusim ${cli_sources})
 add_executable(pmusim::cli ALIAS pmusim)
 target_link_libraries(pmusim PRIVATE pmusim_harness)
-include(harness/exec/exec.cmake)
+
+# A folder that needs more than its sources, such as a library, says so in a file of its own.
+file(GLOB fragments CONFIGURE_DEPENDS host/*.cmake host/*/*.cmake harness/*/*.cmake cli/*.cmake
+  schemas/*.cmake)
+foreach(fragment IN LISTS fragments)
+  include(${fragment})
+endforeach()
 
 include(cmake/library.cmake)
 if(PMUSIM_TESTS)

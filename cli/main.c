@@ -5,8 +5,9 @@
 #include <string.h>
 
 static const struct cli_command *const commands[] = {
-	&run_command,	   &stat_command, &explain_command, &exec_command,     &plan_command,
-	&machines_command, &list_command, &capture_command, &validate_command,
+	&run_command,	   &stat_command,     &explain_command, &exec_command,
+	&plan_command,	   &machines_command, &list_command,	&capture_command,
+	&validate_command, &triage_command,   &who_command,
 };
 
 static void print_overview(FILE *out)
@@ -15,7 +16,8 @@ static void print_overview(FILE *out)
 	      "performance counters.\n\n",
 	      out);
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+		if (commands[i])
+			fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\n`pmusim COMMAND --help` lists a command's options.\n", out);
 }
 
@@ -71,6 +73,8 @@ static int dispatch(struct call *call, const char *name, int *error_status)
 		return 0;
 	}
 	for (size_t i = 0; i < COUNT_OF(commands); i++) {
+		if (!commands[i])
+			continue;
 		near_miss_offer(&miss, commands[i]->name);
 		if (strcmp(miss.typed, commands[i]->name) != 0)
 			continue;

@@ -164,8 +164,8 @@ const char *json_text(const struct json *root, enum json_layout layout)
 	json_object *made = convert(root);
 
 	errno = 0;
-	const char *text = json_object_to_json_string_ext(made, flags[layout] |
-									JSON_C_TO_STRING_NOSLASHESCAPE);
+	const char *text = json_object_to_json_string_ext(
+		made, flags[layout] | JSON_C_TO_STRING_NOSLASHESCAPE);
 
 	/* json-c drops a piece of a string, and goes on, if its buffer cannot grow. */
 	root->arena->failed |= !text || errno == ENOMEM;

@@ -93,7 +93,7 @@ void yaml_add_bool(struct yaml *parent, const char *key, bool value)
 }
 
 void yaml_add_copy(struct yaml *parent, const char *key, const struct node *node,
-	       enum yaml_layout layout)
+		   enum yaml_layout layout)
 {
 	if (node->kind == NODE_NULL) {
 		yaml_add_string(parent, key, NULL);
@@ -120,7 +120,8 @@ void yaml_add_comment(struct yaml *parent, const char *text)
 /* Whether every reader takes this for text even with no quotes. */
 static bool is_word(const char *text)
 {
-	for (const char *const *word = WORDS("null", "true", "false", "yes", "no", "on", "off", "y", "n");
+	for (const char *const *word =
+		     WORDS("null", "true", "false", "yes", "no", "on", "off", "y", "n");
 	     *word; word++)
 		if (strcasecmp(text, *word) == 0)
 			return false;
@@ -161,17 +162,18 @@ static bool emit_value(yaml_emitter_t *emitter, const struct yaml *value)
 	bool ok = map ? yaml_mapping_start_event_initialize(&event, NULL, NULL, true,
 							    value->flow ? YAML_FLOW_MAPPING_STYLE
 									: YAML_BLOCK_MAPPING_STYLE)
-		      : yaml_sequence_start_event_initialize(&event, NULL, NULL, true,
-							     value->flow ? YAML_FLOW_SEQUENCE_STYLE
-									 : YAML_BLOCK_SEQUENCE_STYLE);
+		      : yaml_sequence_start_event_initialize(
+				&event, NULL, NULL, true,
+				value->flow ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE);
 
 	ok = ok && yaml_emitter_emit(emitter, &event);
 	for (const struct yaml *child = value->first; ok && child; child = child->next)
 		ok = child->kind == ENTRY_COMMENT ||
 		     ((!map || emit_scalar(emitter, child->key, is_word(child->key))) &&
 		      emit_value(emitter, child));
-	return ok && (map ? yaml_mapping_end_event_initialize(&event)
-			  : yaml_sequence_end_event_initialize(&event)) &&
+	return ok &&
+	       (map ? yaml_mapping_end_event_initialize(&event)
+		    : yaml_sequence_end_event_initialize(&event)) &&
 	       yaml_emitter_emit(emitter, &event);
 }
 
@@ -212,7 +214,10 @@ static void add_lines(struct text *out, int indent, const char *lines, bool comm
 		const size_t length = strcspn(lines, "\n");
 		const char *line = arena_strndup(out->arena, lines, length);
 
-		text_add(out, "%*s%s%s\n", indent, "", !comment ? "" : length ? "# " : "#",
+		text_add(out, "%*s%s%s\n", indent, "",
+			 !comment ? ""
+			 : length ? "# "
+				  : "#",
 			 comment ? quote_line(out->arena, line) : line);
 		lines += length + (lines[length] == '\n');
 	} while (*lines);

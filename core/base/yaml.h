@@ -29,12 +29,13 @@ struct yaml *yaml_add_list(struct yaml *parent, const char *key, enum yaml_layou
 void yaml_add_string(struct yaml *parent, const char *key, const char *text);
 
 /* A number, a time or a range: with no quotes, unless YAML's syntax needs them. */
-void yaml_add_plain(struct yaml *parent, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
+void yaml_add_plain(struct yaml *parent, const char *key, const char *format, ...)
+	PRINTF_LIKE(3, 4);
 void yaml_add_bool(struct yaml *parent, const char *key, bool value);
 
 /* A copy of something that was read. */
 void yaml_add_copy(struct yaml *parent, const char *key, const struct node *node,
-	       enum yaml_layout layout);
+		   enum yaml_layout layout);
 
 /* Lines of "# text" before the next entry of a block. Within a flow there is no place for them. */
 void yaml_add_comment(struct yaml *parent, const char *text);

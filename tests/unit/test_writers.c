@@ -92,9 +92,35 @@ static void yaml_copies_what_was_read(void **state)
 static const char *awkward_text(struct arena *arena, uint64_t *seed)
 {
 	static const char *const pieces[] = {
-		"a", "null", " ", ": ", " #", "\n", "\r", "\t", "\"", "'", "\\", "{", "]", ",", "- ",
-		"<<", "&", "---", "\x01", "\x7f", "\xff", "\xc3", "\xc3\xa9", "\xc2\x85",
-		"\xe2\x80\xa8", "\xef\xbf\xbf", "\xef\xbb\xbf", "\xed\xa0\x80", "\xf0\x9f\x98\x80",
+		"a",
+		"null",
+		" ",
+		": ",
+		" #",
+		"\n",
+		"\r",
+		"\t",
+		"\"",
+		"'",
+		"\\",
+		"{",
+		"]",
+		",",
+		"- ",
+		"<<",
+		"&",
+		"---",
+		"\x01",
+		"\x7f",
+		"\xff",
+		"\xc3",
+		"\xc3\xa9",
+		"\xc2\x85",
+		"\xe2\x80\xa8",
+		"\xef\xbf\xbf",
+		"\xef\xbb\xbf",
+		"\xed\xa0\x80",
+		"\xf0\x9f\x98\x80",
 	};
 	struct text text = { .arena = arena };
 
