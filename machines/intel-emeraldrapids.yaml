@@ -1,0 +1,4 @@
+name: intel-emeraldrapids
+extends: intel-sapphirerapids
+description: Intel Xeon, 5th generation (Emerald Rapids)
+cpuid: GenuineIntel-6-CF-2
