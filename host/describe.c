@@ -1,5 +1,4 @@
 /* The real machine's identity, topology and settings. */
-#include "core/base/file.h"
 #include "core/base/number.h"
 #include "core/machine/load.h"
 #include "host/host.h"
@@ -9,38 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #define CPU_FOLDER "/sys/devices/system/cpu"
 #define NODE_FOLDER "/sys/devices/system/node"
-
-const char *sysfs_text(struct arena *arena, const char *path)
-{
-	struct arena scratch = { 0 };
-	const char *bytes, *text = NULL;
-	struct diag unused;
-	size_t length;
-
-	if (file_read(&scratch, path, &bytes, &length, &unused) == 0)
-		text = arena_strndup(arena, bytes, length - (length && bytes[length - 1] == '\n'));
-	arena->failed |= scratch.failed;
-	arena_free(&scratch);
-	return text;
-}
-
-int sysfs_int(struct arena *arena, const char *path, int otherwise)
-{
-	const char *text = sysfs_text(arena, path);
-
-	return text && *text ? (int)strtol(text, NULL, 0) : otherwise;
-}
-
-int sysfs_list(struct arena *arena, const char *folder, strings *names)
-{
-	struct diag unused;
-
-	return file_list(arena, folder, names, &unused) == -ENOMEM ? -ENOMEM : 0;
-}
 
 /* The first CPU's value of a field of /proc/cpuinfo, or "". */
 static const char *cpuinfo_field(struct arena *arena, const char *info, const char *name)
@@ -187,6 +159,28 @@ static int borrow_names(struct machine *machine, struct diag *diag)
 	return 0;
 }
 
+/* Debian's `uname -r` holds an ABI number where the patch level should be; `uname -v` has it. */
+static void read_kernel(struct machine *machine)
+{
+	struct kernel_config *kernel = &machine->kernel;
+	struct utsname names = { 0 };
+
+	uname(&names);
+	kernel->stated = kernel_select(kernel, names.release) != -EINVAL;
+	if (!kernel->stated)
+		kernel_select(kernel, DEFAULT_KERNEL);
+	const char *package = strstr(names.version, "Debian ");
+
+	if (package && kernel->stated && !kernel->version.patch) {
+		const char *suffix = names.release + strspn(names.release, "0123456789.");
+
+		package += strlen("Debian ");
+		kernel_select(kernel,
+			      arena_printf(&machine->arena, "%.*s%s",
+					   (int)strspn(package, "0123456789."), package, suffix));
+	}
+}
+
 static int describe(struct machine *machine, struct diag *diag)
 {
 	struct arena *arena = &machine->arena;
@@ -195,6 +189,7 @@ static int describe(struct machine *machine, struct diag *diag)
 
 	machine->name = "this machine";
 	TRY(read_topology(machine, diag));
+	read_kernel(machine);
 	machine->kernel.nmi_watchdog = sysfs_int(arena, "/proc/sys/kernel/nmi_watchdog", 0);
 	machine->kernel.paranoid = sysfs_int(arena, "/proc/sys/kernel/perf_event_paranoid", 2);
 	machine->limits.privileged = geteuid() == 0 || machine->kernel.paranoid < 0;

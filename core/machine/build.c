@@ -21,6 +21,8 @@ const char *const machine_keys[] = {
 	"small_cores",
 	"cluster_cores",
 	"cpus",
+	"kernel",
+	"rules",
 	"nmi_watchdog",
 	"paranoid",
 	"descriptors",
@@ -105,6 +107,7 @@ int machine_build(struct machine *machine, const struct node *root, struct diag 
 	TRY(node_string(node_get(root, "description"), &machine->description, diag));
 	TRY(node_string(node_get(root, "cpuid"), &machine->hardware.cpuid, diag));
 	TRY(node_bool(node_get(root, "constraints_unknown"), &machine->constraints_unknown, diag));
+	TRY(kernel_build(&machine->kernel, root, diag));
 	TRY(build_limits(machine, root, diag));
 	TRY(machine_build_topology(machine, root, diag));
 	if (!pmus)

@@ -11,6 +11,13 @@ extern const char *const machine_keys[];
 extern const char *const pmu_keys[];
 
 int machine_build(struct machine *machine, const struct node *root, struct diag *diag);
+
+/* Reads `kernel` and `rules`. */
+int kernel_build(struct kernel_config *kernel, const struct node *root, struct diag *diag);
+
+/* The rule that a file or a setting names, or an error with the likely one. */
+int kernel_rule_choose(const char *name, struct place place, struct diag *diag);
+
 int machine_build_topology(struct machine *machine, const struct node *root, struct diag *diag);
 int machine_build_pmus(struct machine *machine, const struct node *pmus, struct diag *diag);
 

@@ -81,3 +81,23 @@ int machine_build_topology(struct machine *machine, const struct node *root, str
 		machine->hardware.cpus[cpu].cluster /= cluster_cores;
 	return 0;
 }
+
+int machine_read_cpus(const struct machine *machine, const struct node *node, struct cpuset *out,
+		      struct diag *diag)
+{
+	if (!node)
+		return 0;
+	*out = (struct cpuset){ 0 };
+	if (node->kind != NODE_LIST && !cpuset_parse(node->text, out))
+		return FAIL_MISMATCH(node, "a list of CPUs, such as \"0,2-3\"", diag);
+	FOR_EACH_CHILD(child, node) {
+		int cpu = 0;
+
+		TRY(node_int(child, 0, MAX_CPUS - 1, &cpu, diag));
+		cpuset_add(out, cpu);
+	}
+	FOR_EACH_CPU(cpu, out)
+		if (!cpuset_has(&machine->hardware.online, cpu))
+			return FAIL(diag, node->place, "%s has no CPU %d", machine->name, cpu);
+	return 0;
+}

@@ -150,26 +150,6 @@ int machine_count_domains(const struct machine *machine, enum scope scope)
 	return cpuset_count(&domains);
 }
 
-int machine_read_cpus(const struct machine *machine, const struct node *node, struct cpuset *out,
-		      struct diag *diag)
-{
-	if (!node)
-		return 0;
-	*out = (struct cpuset){ 0 };
-	if (node->kind != NODE_LIST && !cpuset_parse(node->text, out))
-		return FAIL_MISMATCH(node, "a list of CPUs, such as \"0,2-3\"", diag);
-	FOR_EACH_CHILD(child, node) {
-		int cpu = 0;
-
-		TRY(node_int(child, 0, MAX_CPUS - 1, &cpu, diag));
-		cpuset_add(out, cpu);
-	}
-	FOR_EACH_CPU(cpu, out)
-		if (!cpuset_has(&machine->hardware.online, cpu))
-			return FAIL(diag, node->place, "%s has no CPU %d", machine->name, cpu);
-	return 0;
-}
-
 int machine_count_nodes(const struct machine *machine)
 {
 	int nodes = 0;

@@ -1,0 +1,339 @@
+/* The rules by which kernels differ. docs/kernels.md says how each is known. */
+#include "core/machine/kernel_rules.h"
+
+/* clang-format off */
+#define NO_BACKPORTS { { 0, 0, 0 } }
+#define MODEL(name) "the kernel knows " name, \
+	"the kernel does not know " name ", and gives it the architectural driver"
+
+const struct kernel_rule_info kernel_rules[NR_KERNEL_RULES] = {
+	[RULE_PINNED_FAILURE_ENDS_PASS] = {
+		"pinned_failure_ends_pass", { 5, 7, 0 },
+		"a pinned group that fails takes the later pinned groups of its pass with it",
+		"each pinned group is tried on its own merits",
+		NO_BACKPORTS,
+	},
+	[RULE_EXCLUSIVE_ENDS_PASS] = {
+		"exclusive_ends_pass", { 5, 7, 0 },
+		"a flexible group held back by 'exclusive' ends the pass and asks for a rotation",
+		"a flexible group held back by 'exclusive' is skipped and causes no rotation",
+		NO_BACKPORTS,
+	},
+	[RULE_EXCLUSIVE_STARTS_TIMER] = {
+		"exclusive_starts_timer", { 5, 10, 0 },
+		"a group held back by 'exclusive' starts the rotation timer",
+		"only a group that finds no counters starts the rotation timer",
+		{ { 5, 9, 9 } },
+	},
+	[RULE_EXCLUSIVE_OWN_PASS] = {
+		"exclusive_own_pass", { 5, 10, 0 },
+		"an exclusive group needs only its own pass to be empty",
+		"an exclusive group needs the whole PMU, and never runs beside the watchdog",
+		NO_BACKPORTS,
+	},
+	[RULE_QUEUE_PER_PMU] = {
+		"queue_per_pmu", { 6, 2, 0 },
+		"each PMU rotates its own queue, on its own timer",
+		"a task's hardware events share one queue and one timer, whatever their PMU "
+		"or CPU",
+		NO_BACKPORTS,
+	},
+	[RULE_RESCHED_ONE_PMU] = {
+		"resched_one_pmu", { 6, 12, 0 },
+		"opening or enabling an event places only its own PMU again",
+		"opening or enabling an event places its whole context again",
+		NO_BACKPORTS,
+	},
+	[RULE_CGROUP_SWITCH_SPARES_PMUS] = {
+		"cgroup_switch_spares_pmus", { 6, 7, 0 },
+		"a cgroup switch places again only the PMUs that have cgroup events",
+		"a cgroup switch places again the whole of each context that has cgroup events",
+		{ { 6, 5, 12 } },
+	},
+	[RULE_PINNED_ERROR_WAKES_POLL] = {
+		"pinned_error_wakes_poll", { 6, 15, 0 },
+		"a pinned group that enters the error state wakes poll()",
+		"only a read of 0 bytes shows that a pinned group is in error",
+		NO_BACKPORTS,
+	},
+	[RULE_HYBRID_PMUS] = {
+		"hybrid_pmus", { 5, 13, 0 },
+		"each kind of core has a PMU, which a generic event can name in its config",
+		"there is one core PMU, and a generic event cannot name it",
+		NO_BACKPORTS,
+	},
+	[RULE_GROUP_ON_ONE_PMU] = {
+		"group_on_one_pmu", { 6, 2, 0 },
+		"a member from the other kind of core is refused",
+		"the first member from the other kind of core opens, and the group never runs",
+		NO_BACKPORTS,
+	},
+	[RULE_INHERIT_SAMPLE_READ] = {
+		"inherit_sample_read", { 6, 12, 0 },
+		"'inherit' with PERF_SAMPLE_READ opens if PERF_SAMPLE_TID is set",
+		"'inherit' with PERF_SAMPLE_READ is refused",
+		NO_BACKPORTS,
+	},
+	[RULE_GROUP_READ_ECHILD] = {
+		"group_read_echild", { 6, 6, 0 },
+		"a group read is ECHILD while a child's copy has other members",
+		"a group read does not compare a child's members with the parent's",
+		{ { 6, 1, 60 } },
+	},
+	[RULE_REMOVED_LEADER_ENODEV] = {
+		"removed_leader_enodev", { 7, 3, 0 },
+		"joining a leader that an exec has removed is ENODEV",
+		"an event may join a leader that an exec has removed",
+		{ { 6, 12, 108 } },
+	},
+	[RULE_CAP_PERFMON] = {
+		"cap_perfmon", { 5, 8, 0 },
+		"CAP_PERFMON is enough to pass perf_event_paranoid",
+		"passing perf_event_paranoid takes CAP_SYS_ADMIN",
+		NO_BACKPORTS,
+	},
+	[RULE_CAP_PERFMON_OTHER_USERS] = {
+		"cap_perfmon_other_users", { 5, 9, 0 },
+		"CAP_PERFMON is enough to watch another user's task",
+		"watching another user's task takes the right to trace it",
+		NO_BACKPORTS,
+	},
+	[RULE_KERNEL_CALLCHAIN_NEEDS_PRIVILEGE] = {
+		"kernel_callchain_needs_privilege", { 7, 3, 0 },
+		"at paranoid 2, a call chain must exclude the kernel's part",
+		"at paranoid 2, 'exclude_kernel' is enough for a call chain",
+		{ { 6, 12, 113 } },
+	},
+	[RULE_PARANOID_3] = {
+		"paranoid_3", { 0, 0, 0 },
+		"paranoid 3 and above refuse everything to a user without privilege",
+		"paranoid 3 and above act as 2",
+		NO_BACKPORTS,
+	},
+	[RULE_SAMPLE_AUX] = {
+		"sample_aux", { 5, 5, 0 },
+		"the attr has aux_sample_size, and PERF_SAMPLE_AUX exists",
+		"the attr ends at 112 bytes, and PERF_SAMPLE_AUX is refused",
+		NO_BACKPORTS,
+	},
+	[RULE_SAMPLE_CGROUP] = {
+		"sample_cgroup", { 5, 7, 0 },
+		"'cgroup' and PERF_SAMPLE_CGROUP exist",
+		"'cgroup' and PERF_SAMPLE_CGROUP are refused",
+		NO_BACKPORTS,
+	},
+	[RULE_BRANCH_HW_INDEX] = {
+		"branch_hw_index", { 5, 7, 0 },
+		"PERF_SAMPLE_BRANCH_HW_INDEX exists",
+		"PERF_SAMPLE_BRANCH_HW_INDEX is refused",
+		NO_BACKPORTS,
+	},
+	[RULE_TEXT_POKE] = {
+		"text_poke", { 5, 9, 0 },
+		"'text_poke' exists",
+		"'text_poke' is refused",
+		NO_BACKPORTS,
+	},
+	[RULE_SAMPLE_PAGE_SIZES] = {
+		"sample_page_sizes", { 5, 11, 0 },
+		"the sizes of data and code pages can be sampled",
+		"sampling the size of a page is refused",
+		NO_BACKPORTS,
+	},
+	[RULE_SAMPLE_WEIGHT_STRUCT] = {
+		"sample_weight_struct", { 5, 12, 0 },
+		"PERF_SAMPLE_WEIGHT_STRUCT exists",
+		"PERF_SAMPLE_WEIGHT_STRUCT is refused",
+		NO_BACKPORTS,
+	},
+	[RULE_BUILD_ID] = {
+		"build_id", { 5, 12, 0 },
+		"'build_id' exists",
+		"'build_id' is refused",
+		NO_BACKPORTS,
+	},
+	[RULE_REMOVE_ON_EXEC] = {
+		"remove_on_exec", { 5, 13, 0 },
+		"'inherit_thread', 'remove_on_exec' and 'sigtrap' exist",
+		"'inherit_thread', 'remove_on_exec' and 'sigtrap' are refused",
+		NO_BACKPORTS,
+	},
+	[RULE_CGROUP_SWITCHES_EVENT] = {
+		"cgroup_switches_event", { 5, 13, 0 },
+		"the software event cgroup-switches exists",
+		"the software event cgroup-switches is ENOENT",
+		NO_BACKPORTS,
+	},
+	[RULE_FORMAT_LOST] = {
+		"format_lost", { 6, 0, 0 },
+		"PERF_FORMAT_LOST exists",
+		"PERF_FORMAT_LOST is refused",
+		NO_BACKPORTS,
+	},
+	[RULE_BRANCH_PRIV_SAVE] = {
+		"branch_priv_save", { 6, 1, 0 },
+		"PERF_SAMPLE_BRANCH_PRIV_SAVE exists",
+		"PERF_SAMPLE_BRANCH_PRIV_SAVE is refused",
+		NO_BACKPORTS,
+	},
+	[RULE_CONFIG3] = {
+		"config3", { 6, 3, 0 },
+		"the attr has config3, and 136 bytes",
+		"an attr with config3 is E2BIG",
+		NO_BACKPORTS,
+	},
+	[RULE_BRANCH_COUNTERS] = {
+		"branch_counters", { 6, 8, 0 },
+		"PERF_SAMPLE_BRANCH_COUNTERS opens where the CPU offers it",
+		"PERF_SAMPLE_BRANCH_COUNTERS is refused",
+		NO_BACKPORTS,
+	},
+	[RULE_TOPDOWN_METRICS] = {
+		"topdown_metrics", { 5, 10, 0 },
+		"'slots' and the topdown metric events exist",
+		"the codes of the topdown metric events get no special treatment",
+		NO_BACKPORTS,
+	},
+	[RULE_TOPDOWN_HIDDEN] = {
+		"topdown_hidden", { 6, 11, 0 },
+		"topdown events are listed only where the CPU or the hypervisor offers them",
+		"topdown events are listed even where they cannot open",
+		{ { 6, 1, 120 } },
+	},
+	[RULE_REF_CYCLES_GENERAL] = {
+		"ref_cycles_general", { 6, 7, 0 },
+		"from Golden Cove and Gracemont on, ref-cycles may take a general counter",
+		"ref-cycles can only take fixed counter 2",
+		NO_BACKPORTS,
+	},
+	[RULE_BRANCH_COUNTERS_CHECK_MEMBER] = {
+		"branch_counters_check_member", { 7, 3, 0 },
+		"the member being added is itself checked for branch counters",
+		"only a group's earlier members are checked for branch counters",
+		{ { 6, 12, 78 } },
+	},
+	[RULE_CSTATE_SCOPE] = {
+		"cstate_scope", { 6, 12, 0 },
+		"a C-state event stays on the CPU that it names",
+		"a C-state event moves to the CPU in its PMU's cpumask",
+		NO_BACKPORTS,
+	},
+	[RULE_RAPL_SCOPE] = {
+		"rapl_scope", { 6, 13, 0 },
+		"an energy event stays on the CPU that it names",
+		"an energy event moves to the CPU in its PMU's cpumask",
+		NO_BACKPORTS,
+	},
+	[RULE_AMD_PAIRS] = {
+		"amd_pairs", { 5, 6, 0 },
+		"AMD's event 0x03 takes a pair of counters",
+		"AMD's event 0x03 takes any one counter",
+		NO_BACKPORTS,
+	},
+	[RULE_AMD_PAIRS_RELEASED] = {
+		"amd_pairs_released", { 5, 10, 0 },
+		"a group that fails gives its pairs of counters back",
+		"a group that fails leaks its pairs of counters",
+		{ { 5, 9, 2 } },
+	},
+	[RULE_AMD_PERFMON_V2] = {
+		"amd_perfmon_v2", { 5, 19, 0 },
+		"CPUID gives the number of AMD's core counters",
+		"AMD's core PMU has six counters",
+		NO_BACKPORTS,
+	},
+	[RULE_AMD_DF_PERFMON_V2] = {
+		"amd_df_perfmon_v2", { 6, 0, 0 },
+		"from Zen 4, the data fabric has the 16 counters that CPUID gives",
+		"the data fabric has four counters",
+		NO_BACKPORTS,
+	},
+	[RULE_AMD_BRANCH_STACKS] = {
+		"amd_branch_stacks", { 5, 19, 0 },
+		"AMD's branch stacks can be sampled",
+		"AMD has no branch stacks",
+		NO_BACKPORTS,
+	},
+	[RULE_AMD_BRS] = {
+		"amd_brs", { 0, 0, 0 },
+		"Zen 3's branch sampling is built in (CONFIG_PERF_EVENTS_AMD_BRS)",
+		"Zen 3's branch sampling is EOPNOTSUPP",
+		NO_BACKPORTS,
+	},
+	[RULE_AMD_UMC] = {
+		"amd_umc", { 6, 7, 0 },
+		"AMD's memory controllers have PMUs",
+		"there are no amd_umc PMUs",
+		NO_BACKPORTS,
+	},
+	[RULE_AMD_ZEN_EVENTS] = {
+		"amd_zen_events", { 6, 9, 0 },
+		"from Zen 2 stalled-cycles-backend is ENOENT, and from Zen 4 ref-cycles opens",
+		"on AMD both stall events open, and ref-cycles is ENOENT",
+		NO_BACKPORTS,
+	},
+	[RULE_AMD_CORE_ENERGY] = {
+		"amd_core_energy", { 6, 14, 0 },
+		"AMD's cores have an energy PMU",
+		"there is no power_core PMU",
+		NO_BACKPORTS,
+	},
+	[RULE_AMD_UNCORE_VALIDATES] = {
+		"amd_uncore_validates", { 7, 3, 0 },
+		"an AMD uncore group larger than its PMU is refused",
+		"an AMD uncore group larger than its PMU opens and never runs",
+		{ { 6, 1, 188 }, { 6, 12, 110 } },
+	},
+	[RULE_KNOWS_JASPER_LAKE] = {
+		"knows_jasper_lake", { 5, 10, 0 }, MODEL("Jasper Lake"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_SAPPHIRE_RAPIDS] = {
+		"knows_sapphire_rapids", { 5, 12, 0 }, MODEL("Sapphire Rapids"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_ALDER_LAKE] = {
+		"knows_alder_lake", { 5, 13, 0 }, MODEL("Alder Lake"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_ROCKET_LAKE] = {
+		"knows_rocket_lake", { 5, 11, 0 }, MODEL("Rocket Lake"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_RAPTOR_LAKE] = {
+		"knows_raptor_lake", { 5, 18, 0 }, MODEL("Raptor Lake"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_ALDER_LAKE_N] = {
+		"knows_alder_lake_n", { 5, 19, 0 }, MODEL("Alder Lake N"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_EMERALD_RAPIDS] = {
+		"knows_emerald_rapids", { 6, 2, 0 }, MODEL("Emerald Rapids"), { { 6, 1, 11 } },
+	},
+	[RULE_KNOWS_METEOR_LAKE] = {
+		"knows_meteor_lake", { 6, 3, 0 }, MODEL("Meteor Lake"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_GRANITE_RAPIDS] = {
+		"knows_granite_rapids", { 6, 4, 0 }, MODEL("Granite Rapids"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_SIERRA_FOREST] = {
+		"knows_sierra_forest", { 6, 6, 0 }, MODEL("Sierra Forest"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_LUNAR_LAKE] = {
+		"knows_lunar_lake", { 6, 11, 0 }, MODEL("Lunar Lake"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_ARROW_LAKE] = {
+		"knows_arrow_lake", { 6, 11, 0 }, MODEL("Arrow Lake"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_ARROW_LAKE_H] = {
+		"knows_arrow_lake_h", { 6, 13, 0 }, MODEL("Arrow Lake H"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_PANTHER_LAKE] = {
+		"knows_panther_lake", { 6, 15, 0 }, MODEL("Panther Lake"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_CLEARWATER_FOREST] = {
+		"knows_clearwater_forest", { 6, 16, 0 }, MODEL("Clearwater Forest"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_DIAMOND_RAPIDS] = {
+		"knows_diamond_rapids", { 7, 0, 0 }, MODEL("Diamond Rapids"), NO_BACKPORTS,
+	},
+	[RULE_KNOWS_NOVA_LAKE] = {
+		"knows_nova_lake", { 7, 0, 0 }, MODEL("Nova Lake"), NO_BACKPORTS,
+	},
+};
+/* clang-format on */
