@@ -1,6 +1,8 @@
 /* pmusim explain */
 #include "harness/scenario/explain.h"
 #include "cli/cli.h"
+#include "cli/print/explanation.h"
+#include "cli/print/timeline.h"
 #include "core/base/file.h"
 
 #include <unistd.h>
@@ -71,10 +73,13 @@ static int explain(struct job *job, struct call *call)
 		timelines_write_svg(&call->arena, picture.stream, x->timelines.v, x->timelines.n);
 		TRY(output_close(&picture, arena_status(&call->arena, 0), &call->diag));
 	}
-	TRY(options_get(&request.options, "json")
-		    ? explanation_print_json(stdout, x)
-		    : explanation_print(stdout, x, cli_wants_colour(stdout)));
-	return explanation_has_failure(x) ? EXIT_FAILED : 0;
+	struct explanation_stream stream = { .out = stdout,
+					     .json = options_get(&request.options, "json"),
+					     .colour = cli_wants_colour(stdout) };
+
+	TRY(explanation_stream_events(&stream, x));
+	TRY(explanation_stream_end(&stream, x));
+	return stream.failed ? EXIT_FAILED : 0;
 }
 
 static int run(struct call *call)

@@ -3,7 +3,7 @@
 
 #include "analysis/setup/simulation.h"
 #include "cli/cli.h"
-#include "core/base/quote.h"
+#include "cli/print/plan.h"
 
 static const struct option_spec own_options[] = {
 	{ "json", 0, NULL, "print the plan and its summary as JSON" },
@@ -21,86 +21,9 @@ static const struct option_spec shown_options[] = {
 	{ 0 },
 };
 
-static const char *plural(size_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 void cli_print_plan(struct arena *arena, const struct plan *plan)
 {
-	for (size_t i = 0; i < plan->failures.n; i++) {
-		const struct plan_failure *failure = &plan->failures.v[i];
-
-		fprintf(stderr, "pmusim: %s\n",
-			quote_line(arena, arena_printf(arena, "%s can never run (%s): %s: %s",
-						       failure->set, reason_names[failure->reason],
-						       failure->event, failure->text)));
-	}
-	if (plan->failures.n >= MAX_PLAN_FAILURES)
-		fputs("pmusim: there may be more\n", stderr);
-	if (plan->failures.n)
-		return;
-	const char *best = plan->splits.n ? "proven best for these splits" : "proven best";
-
-	cli_print_notes(arena, &plan->notes);
-	for (size_t i = 0; i < plan->splits.n; i++)
-		fprintf(stderr, "note: %s is split in %zu: %s\n",
-			quote_line(arena, plan->splits.v[i].name), plan->splits.v[i].parts,
-			plan->splits.v[i].why);
-	fprintf(stderr,
-		"%zu group%s for %zu set%s; lower bound %zu, %s; worst running share %.1f%%\n",
-		plan->counter_groups, plural(plan->counter_groups), plan->sets, plural(plan->sets),
-		plan->lower_bound,
-		plan->lower_bound == plan->counter_groups ? best : "a gap remains",
-		100 * plan->worst_share);
-}
-
-static void print_strings(struct arena *arena, const strings *list)
-{
-	putchar('[');
-	for (size_t i = 0; i < list->n; i++)
-		printf("%s%s", i ? ", " : "", quote_json(arena, list->v[i]));
-	putchar(']');
-}
-
-static void print_json_failures(struct arena *arena, const struct plan *plan)
-{
-	fputs("{\n  \"list\": null,\n  \"failures\": [", stdout);
-	for (size_t i = 0; i < plan->failures.n; i++) {
-		const struct plan_failure *failure = &plan->failures.v[i];
-
-		printf("%s\n    {\"set\": %s, \"event\": %s, \"reason\": %s, \"cause\": %s}",
-		       i ? "," : "", quote_json(arena, failure->set),
-		       quote_json(arena, failure->event),
-		       quote_json(arena, reason_names[failure->reason]),
-		       quote_json(arena, failure->text));
-	}
-	puts("\n  ]\n}");
-}
-
-static void print_json(struct arena *arena, const struct plan *plan)
-{
-	printf("{\n  \"list\": %s,\n  \"groups\": [", quote_json(arena, plan->list));
-	for (size_t i = 0; i < plan->groups.n; i++) {
-		const struct plan_group *group = &plan->groups.v[i];
-
-		printf("%s\n    {\"events\": ", i ? "," : "");
-		print_strings(arena, &group->events);
-		printf(", \"modifiers\": %s, \"takes_counters\": %s, \"running\": %.4f}",
-		       quote_json(arena, group->modifiers),
-		       group->takes_counters ? "true" : "false", group->share);
-	}
-	printf("\n  ],\n  \"sets\": %zu,\n  \"counter_groups\": %zu,\n  \"lower_bound\": %zu,\n"
-	       "  \"proven_best\": %s,\n  \"worst_running\": %.4f,\n  \"splits\": [",
-	       plan->sets, plan->counter_groups, plan->lower_bound,
-	       plan->lower_bound == plan->counter_groups ? "true" : "false", plan->worst_share);
-	for (size_t i = 0; i < plan->splits.n; i++)
-		printf("%s\n    {\"name\": %s, \"parts\": %zu, \"why\": %s}", i ? "," : "",
-		       quote_json(arena, plan->splits.v[i].name), plan->splits.v[i].parts,
-		       quote_json(arena, plan->splits.v[i].why));
-	printf("%s],\n  \"notes\": ", plan->splits.n ? "\n  " : "");
-	print_strings(arena, &plan->notes);
-	puts(",\n  \"failures\": []\n}");
+	plan_print_summary(arena, stderr, plan);
 }
 
 static int plan_on(struct call *call, struct model *model, const struct request *request)
@@ -117,7 +40,7 @@ static int plan_on(struct call *call, struct model *model, const struct request 
 	plan_drop_stale_warnings(&selection);
 	cli_print_notes(arena, &selection.list.warnings);
 	if (options_get(&request->options, "json"))
-		(plan.failures.n ? print_json_failures : print_json)(arena, &plan);
+		plan_print_json(arena, stdout, &plan);
 	else if (!plan.failures.n)
 		puts(plan.list);
 	fflush(stdout);

@@ -40,7 +40,4 @@ int fixes_find(struct arena *arena, struct model *model, const struct rehearsal 
 /* A request as arguments again, without the options that only `explain` has. */
 int request_arguments(struct arena *arena, const struct request *request, strings *out);
 
-int explanation_print(FILE *out, const struct explanation *x, bool colour);
-int explanation_print_json(FILE *out, const struct explanation *x);
-
 #endif

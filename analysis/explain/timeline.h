@@ -1,10 +1,8 @@
-/* Who is on each counter through one period of rotation, and pictures of that. */
+/* Who is on each counter through one period of rotation. */
 #ifndef PMUSIM_ANALYSIS_EXPLAIN_TIMELINE_H
 #define PMUSIM_ANALYSIS_EXPLAIN_TIMELINE_H
 
 #include "analysis/setup/simulation.h"
-
-#include <stdio.h>
 
 enum { MAX_TURNS = 64, MAX_TIMELINES = 4 };
 
@@ -29,9 +27,5 @@ struct timeline {
 /* Lets a period of simulated time pass. */
 int timeline_capture(struct arena *arena, struct sim *sim, const struct pmu *pmu, int cpu,
 		     struct timeline *out);
-
-void timeline_print(struct arena *arena, FILE *out, const struct timeline *timeline, bool colour);
-void timelines_write_svg(struct arena *arena, FILE *out, const struct timeline *timelines,
-			 size_t count);
 
 #endif

@@ -1,5 +1,10 @@
 /* Makes a plan: parts, then groups, then their order, and a rehearsal to prove that they run. */
-#include "analysis/plan/plan_state.h"
+#include "analysis/plan/plan.h"
+
+#include "analysis/plan/order.h"
+#include "analysis/plan/search.h"
+#include "analysis/plan/sets.h"
+#include "analysis/plan/verify.h"
 
 #include <string.h>
 

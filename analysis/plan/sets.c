@@ -1,5 +1,7 @@
 /* Turns what was asked for into parts that each fit one group, or says why a set never can. */
-#include "analysis/plan/plan_state.h"
+#include "analysis/plan/sets.h"
+
+#include "analysis/plan/verify.h"
 
 #include <string.h>
 

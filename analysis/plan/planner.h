@@ -1,6 +1,6 @@
-/* What the planner's files share. */
-#ifndef PMUSIM_ANALYSIS_PLAN_PLAN_STATE_H
-#define PMUSIM_ANALYSIS_PLAN_PLAN_STATE_H
+/* One attempt at a plan: its events, and what fits together. Private to the planner. */
+#ifndef PMUSIM_ANALYSIS_PLAN_PLANNER_H
+#define PMUSIM_ANALYSIS_PLAN_PLANNER_H
 
 #include "analysis/plan/plan.h"
 #include "analysis/setup/boot.h"
@@ -90,7 +90,6 @@ static inline struct plan_item *item_of_key(const struct planner *p, uint32_t ke
 	return &p->items.v[key & 0xffff];
 }
 
-/* plan_items.c */
 int planner_start(struct planner *p);
 int planner_item(struct planner *p, const char *text, const char *set_modifiers, size_t *index);
 int planner_pin(struct planner *p, const char *group);
@@ -106,42 +105,5 @@ bool items_share_a_pmu(const struct planner *p, const indices *items);
 /* Whether it runs as one group; and whether any order or any larger group could. */
 bool pack_fits(struct planner *p, const struct pack *pack);
 bool pack_conceivable(struct planner *p, const struct pack *pack);
-
-/* plan_sets.c: from the selection to parts. */
-int planner_read(struct planner *p, const struct selection *selection);
-
-/* plan_search.c: numbers the packed parts' groups from 0, and adds to the lower bound. */
-int planner_pack(struct planner *p, size_t *nr_groups);
-
-/* Packs that cannot share a group with any pack outside, and their best grouping so far. */
-struct puzzle {
-	const struct pack **packs; /* largest first */
-	size_t count;
-	size_t *group_of;
-	size_t nr_groups, bound;
-	indices clique; /* packs of which no two can share a group */
-};
-
-/* plan_bound.c: a bound by cliques and counting; then an exact search, which may improve both. */
-int puzzle_bound(struct planner *p, struct puzzle *puzzle, uint64_t budget);
-int puzzle_prove(struct planner *p, struct puzzle *puzzle, uint64_t budget);
-
-/* plan_order.c: the best order; and a random one in which a core's threads seldom clash. */
-int planner_order(struct planner *p);
-int planner_shuffle(struct planner *p);
-
-/* How one group fared in a rehearsal. */
-struct showing {
-	double share;
-	bool never; /* some event of it did not count */
-	bool lopsided; /* it did not run on some CPU */
-	bool not_for_task; /* it runs only CPU-wide */
-	const char *event; /* if `never`: which, and why */
-	struct cause cause;
-};
-
-/* plan_verify.c: one group beside the pinned ones; and all groups, with a showing for each. */
-int planner_try(struct planner *p, const indices *items, bool braced, struct showing *out);
-int planner_rehearse(struct planner *p, struct showing *out);
 
 #endif

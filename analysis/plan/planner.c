@@ -1,5 +1,5 @@
 /* The planner's events, and its questions to the simulator about which of them fit together. */
-#include "analysis/plan/plan_state.h"
+#include "analysis/plan/planner.h"
 
 #include <string.h>
 

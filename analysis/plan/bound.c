@@ -2,7 +2,7 @@
  * Lower bounds on the number of groups. They rest on what is conceivable, not on what the kernel's
  * greedy placement finds, so they hold for every order of a group's events.
  */
-#include "analysis/plan/plan_state.h"
+#include "analysis/plan/bound.h"
 
 #include <string.h>
 

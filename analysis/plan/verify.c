@@ -1,5 +1,5 @@
 /* Rehearses groups in full, as perf stat would open them, and sees how each fares. */
-#include "analysis/plan/plan_state.h"
+#include "analysis/plan/verify.h"
 #include "analysis/setup/simulation.h"
 #include "core/base/number.h"
 

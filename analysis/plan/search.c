@@ -1,5 +1,7 @@
 /* Finds few groups: best fit, then rounds that dissolve some groups and place their sets again. */
-#include "analysis/plan/plan_state.h"
+#include "analysis/plan/search.h"
+
+#include "analysis/plan/bound.h"
 
 #include <stdlib.h>
 #include <string.h>

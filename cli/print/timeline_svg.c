@@ -1,5 +1,5 @@
 /* Timelines as one SVG picture. It has its own white background, so it reads on any page. */
-#include "analysis/explain/timeline.h"
+#include "cli/print/timeline.h"
 #include "core/base/number.h"
 #include "core/base/quote.h"
 

@@ -2,7 +2,7 @@
  * Orders the groups for the highest worst share. At each turn the group at the head of the queue
  * runs, and so do those behind it, up to the first that does not fit.
  */
-#include "analysis/plan/plan_state.h"
+#include "analysis/plan/order.h"
 
 #include <string.h>
 

@@ -1,0 +1,236 @@
+#include "cli/print/explanation.h"
+
+#include "cli/print/timeline.h"
+#include "core/base/quote.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+enum { TEXT_COLUMNS = 96, WIDEST_NAME = 48 };
+
+static void print_wrapped(FILE *out, const char *text, int indent)
+{
+	while (*text) {
+		size_t length = strlen(text);
+
+		if (length > (size_t)(TEXT_COLUMNS - indent)) {
+			length = (size_t)(TEXT_COLUMNS - indent);
+			while (length && text[length] != ' ')
+				length--;
+			length = length ? length : strcspn(text, " ");
+		}
+		fprintf(out, "%*s%.*s\n", indent, "", (int)length, text);
+		text += length + (text[length] == ' ');
+	}
+}
+
+static const char *as_sentence(struct arena *arena, const char *text)
+{
+	return *text ? arena_printf(arena, "%c%s", toupper((unsigned char)text[0]),
+				    quote_line(arena, text + 1))
+		     : "";
+}
+
+static bool same_text(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static void print_event(struct arena *arena, FILE *out, const struct explained *e, int width,
+			bool colour)
+{
+	static const int colours[] = { 32, 33, 31, 31 };
+	const bool tinted = colour && !e->excused;
+
+	fprintf(out, "  %-*s  %s%-11s%s %5.1f%%", width, quote_line(arena, e->event),
+		tinted ? arena_printf(arena, "\033[%dm", colours[e->cause.fate]) : "",
+		fate_names[e->cause.fate], tinted ? "\033[m" : "", 100 * e->cause.share);
+	if (e->cause.reason)
+		fprintf(out, "  %s%s", reason_names[e->cause.reason],
+			e->excused ? ", but it counts on the other kind of core" : "");
+	if (e->selects && strcmp(e->selects, e->event) != 0)
+		fprintf(out, "  [%s]", quote_line(arena, e->selects));
+	fputc('\n', out);
+}
+
+/* Neighbours that take turns for the same reason share the first one's sentence. */
+static bool shares_cause(const struct explained *a, const struct explained *b)
+{
+	return same_text(a->scenario, b->scenario) && a->cause.fate == b->cause.fate &&
+	       a->cause.reason == b->cause.reason &&
+	       (a->cause.fate == FATE_MULTIPLEXED || strcmp(a->cause.text, b->cause.text) == 0);
+}
+
+static void print_events(struct arena *arena, FILE *out, const struct explanation *x, bool colour)
+{
+	const struct explained *events = x->events.v;
+	size_t width = 0;
+
+	for (size_t i = 0; i < x->events.n; i++)
+		width = MAX(width, MIN(strlen(events[i].event), WIDEST_NAME));
+	for (size_t first = 0, i = 0; first < x->events.n; first = i) {
+		if (events[first].scenario &&
+		    (!first || !same_text(events[first].scenario, events[first - 1].scenario)))
+			fprintf(out, "%s%s\n", first ? "\n" : "",
+				quote_line(arena, events[first].scenario));
+		for (; i < x->events.n && shares_cause(&events[first], &events[i]); i++)
+			print_event(arena, out, &events[i], (int)width, colour);
+		if (!events[first].excused)
+			print_wrapped(out, as_sentence(arena, events[first].cause.text), 6);
+	}
+}
+
+static void print_fixes(struct arena *arena, FILE *out, const struct explanation *x, bool failed)
+{
+	if (x->fixes.n)
+		fprintf(out, "\n%s, each tried on the simulator:\n",
+			failed ? "Fixes" : "To multiplex less");
+	for (size_t i = 0; i < x->fixes.n; i++) {
+		const struct fix *fix = &x->fixes.v[i];
+
+		fprintf(out, "  %zu. %s (every event runs %s%.0f%% of the time)\n", i + 1,
+			quote_line(arena, fix->description),
+			fix->worst_share < 0.995 ? "at least " : "", 100 * fix->worst_share);
+		if (fix->before)
+			fprintf(out, "     %s\n", fix->before);
+		if (fix->args.n)
+			fprintf(out, "     pmusim stat %s\n",
+				quote_command(arena, fix->args.v, fix->args.n));
+	}
+}
+
+/* To a nanosecond in a second. */
+static double rounded(double share)
+{
+	return round(share * 1e9) / 1e9;
+}
+
+static void fill_event(struct arena *arena, struct json *object, const struct explanation *x,
+		       size_t index)
+{
+	const struct explained *e = &x->events.v[index];
+
+	json_add_string(object, "event", e->event);
+	json_add_string(object, "status", fate_names[e->cause.fate]);
+	json_add_real(object, "running", rounded(e->cause.share), -1);
+	json_add_string(object, "reason", e->cause.reason ? reason_names[e->cause.reason] : NULL);
+	json_add_string(object, "cause",
+			e->cause.reason ? as_sentence(arena, e->cause.text) : NULL);
+	json_add_string(object, "selects", e->selects);
+	json_add_string(object, "scenario", e->scenario);
+}
+
+static void fill_fix(struct arena *arena, struct json *object, const struct explanation *x,
+		     size_t index)
+{
+	const struct fix *fix = &x->fixes.v[index];
+
+	(void)arena;
+	json_add_string(object, "description", fix->description);
+	if (fix->args.n)
+		json_add_strings(object, "args", fix->args.v, fix->args.n);
+	else
+		json_add_null(object, "args");
+	json_add_string(object, "before", fix->before);
+	json_add_real(object, "worst_running", rounded(fix->worst_share), -1);
+}
+
+/* One of the arrays that the JSON object consists of. */
+struct section {
+	const char *key;
+	size_t count;
+	void (*fill)(struct arena *arena, struct json *object, const struct explanation *x,
+		     size_t index);
+};
+enum { SECTION_EVENTS, SECTION_FIXES, NR_SECTIONS };
+
+static struct section section_of(const struct explanation *x, size_t index)
+{
+	const struct section sections[NR_SECTIONS] = {
+		{ "events", x->events.n, fill_event },
+		{ "fixes", x->fixes.n, fill_fix },
+	};
+
+	return sections[index];
+}
+
+void explanation_json(struct arena *arena, struct json *object, const struct explanation *x)
+{
+	for (size_t s = 0; s < NR_SECTIONS; s++) {
+		const struct section section = section_of(x, s);
+		struct json *array = json_add_array(object, section.key);
+
+		for (size_t i = 0; i < section.count; i++)
+			section.fill(arena, json_add_object(array, NULL), x, i);
+	}
+}
+
+/* An element a line. `earlier` elements of the array are already out; the first opens it. */
+static void stream_section(struct arena *arena, FILE *out, const struct explanation *x,
+			   size_t index, size_t earlier, bool last_part)
+{
+	const struct section section = section_of(x, index);
+
+	if (!earlier && (section.count || last_part))
+		fprintf(out, "%s\"%s\": [", index ? ", " : "{", section.key);
+	for (size_t i = 0; i < section.count; i++) {
+		struct json *object = json_new_object(arena);
+
+		section.fill(arena, object, x, i);
+		fprintf(out, "%s\n  %s", earlier + i ? "," : "", json_text(object, JSON_SPACED));
+	}
+	if (last_part)
+		fputs(index + 1 < NR_SECTIONS ? "\n]" : "\n]}\n", out);
+}
+
+static int finish(struct arena *arena)
+{
+	const int err = arena_status(arena, 0);
+
+	arena_free(arena);
+	return err;
+}
+
+int explanation_stream_events(struct explanation_stream *stream, const struct explanation *x)
+{
+	struct arena arena = { 0 };
+
+	if (stream->json) {
+		stream_section(&arena, stream->out, x, SECTION_EVENTS, stream->events, false);
+	} else {
+		if (stream->events && x->events.n)
+			fputc('\n', stream->out);
+		print_events(&arena, stream->out, x, stream->colour);
+	}
+	stream->events += x->events.n;
+	stream->failed |= explanation_has_failure(x);
+	return finish(&arena);
+}
+
+int explanation_stream_end(struct explanation_stream *stream, const struct explanation *x)
+{
+	struct explanation rest = *x;
+	struct arena arena = { 0 };
+
+	rest.events.n = 0;
+	for (size_t s = 0; stream->json && s < NR_SECTIONS; s++)
+		stream_section(&arena, stream->out, &rest, s,
+			       s == SECTION_EVENTS ? stream->events : 0, true);
+	if (stream->json)
+		return finish(&arena);
+	for (size_t i = 0; i < x->timelines.n; i++) {
+		fputc('\n', stream->out);
+		timeline_print(&arena, stream->out, &x->timelines.v[i], stream->colour);
+	}
+	print_fixes(&arena, stream->out, x, stream->failed);
+	return finish(&arena);
+}
+
+int explanation_print(FILE *out, const struct explanation *x, bool colour)
+{
+	struct explanation_stream stream = { .out = out, .colour = colour };
+
+	TRY(explanation_stream_events(&stream, x));
+	return explanation_stream_end(&stream, x);
+}

@@ -1,0 +1,29 @@
+/* An explanation as text or JSON. */
+#ifndef PMUSIM_CLI_PRINT_EXPLANATION_H
+#define PMUSIM_CLI_PRINT_EXPLANATION_H
+
+#include "analysis/explain/explain.h"
+#include "core/base/json.h"
+
+#include <stdio.h>
+
+int explanation_print(FILE *out, const struct explanation *x, bool colour);
+
+/* Adds the keys of `explain --json` to an object, which may have more. `arena` is scratch. */
+void explanation_json(struct arena *arena, struct json *object, const struct explanation *x);
+
+/* Prints events as they come, so that none need be kept. Set the first three fields. */
+struct explanation_stream {
+	FILE *out;
+	bool json, colour;
+
+	size_t events;
+	bool failed; /* some event never counts */
+};
+
+int explanation_stream_events(struct explanation_stream *stream, const struct explanation *x);
+
+/* Prints all of `x` but its events. */
+int explanation_stream_end(struct explanation_stream *stream, const struct explanation *x);
+
+#endif
