@@ -42,19 +42,37 @@ void cli_print_plan(struct arena *arena, const struct plan *plan);
 /* A terminal, and NO_COLOR is not set. */
 bool cli_wants_colour(FILE *stream);
 
-/* A file that is replaced whole or not at all. Devices and pipes are written as they are. */
+/*
+ * A file that never holds half of what was meant for it. What goes to `stream` is held back until
+ * a flush or the close: the first of those replaces the old file, and later ones add to the new
+ * one, each wholly or not at all. Devices and pipes are written as they are. It must not move.
+ */
 struct output {
-	FILE *stream;
-	const char *path, *temporary;
-	int failure; /* the errno of the first flush that failed */
+	FILE *stream; /* it has no fileno() */
+	int failure; /* the errno of the first write that failed */
+	const char *temporary; /* NULL for a device, a pipe, or a file to append to */
+
+	const char *path;
+	int fd;
+	bool borrowed;
+	FILE *held;
+	char *held_bytes;
+	size_t held_length;
 };
 
 int output_open(struct arena *arena, struct output *output, const char *path, bool append,
 		struct diag *diag);
 
-/* A failure is kept for output_close() to report. */
-void output_flush(struct output *output);
-/* Puts the file in place if `err` is not negative, else discards it. Returns `err` or its own. */
+/* For a descriptor that is open already, and stays so. Messages call it `name`. */
+int output_borrow(struct output *output, int fd, const char *name);
+
+/*
+ * What was written so far is kept, whatever ends the process. Gives a negative errno if a write
+ * has failed: end the run, and output_close() words the message. Accepts a zeroed output.
+ */
+int output_flush(struct output *output);
+
+/* Flushes if `err` is not negative, else drops what is held. Returns `err` or its own. */
 int output_close(struct output *output, int err, struct diag *diag);
 
 /* Opens, writes and closes, for a text that is already complete. */

@@ -3,6 +3,7 @@
 #include "core/base/quote.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static const struct cli_command *const commands[] = {
 	&run_command,	   &stat_command,     &explain_command, &exec_command,
@@ -88,6 +89,24 @@ static int dispatch(struct call *call, const char *name, int *error_status)
 	return FAIL_UNKNOWN(&call->diag, NOWHERE, "command", &miss);
 }
 
+/* Commands print to stdout unchecked; the errno of the first write that fails is kept for here. */
+static int dispatch_watching_stdout(struct call *call, const char *name, int *error_status)
+{
+	static struct output watched;
+	FILE *const original = stdout;
+
+	TRY(output_borrow(&watched, STDOUT_FILENO, "standard output"));
+	stdout = watched.stream;
+	const int status = dispatch(call, name, error_status);
+
+	stdout = original;
+	fclose(watched.stream);
+	if (watched.failure && status >= 0)
+		return FAIL(&call->diag, NOWHERE, "cannot write to standard output: %s",
+			    strerror(watched.failure));
+	return arena_status(&call->arena, status);
+}
+
 int main(int argc, char **argv)
 {
 	int error_status = EXIT_USAGE;
@@ -97,12 +116,8 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	struct call call = { .args = (const char *const *)argv + 2, .count = (size_t)argc - 2 };
-	int status = dispatch(&call, argv[1], &error_status);
+	int status = dispatch_watching_stdout(&call, argv[1], &error_status);
 
-	status = arena_status(&call.arena, status);
-	if ((fflush(stdout) || ferror(stdout)) && status >= 0)
-		status = FAIL(&call.diag, NOWHERE, "cannot write to standard output: %s",
-			      strerror(errno));
 	if (status < 0) {
 		/* A message that starts with its place stands alone, as a compiler's does. */
 		const char *text = diag_text(&call.diag, status);

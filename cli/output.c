@@ -1,11 +1,14 @@
 /* Streams and output files. */
 #include "cli/cli.h"
+#include "core/base/file.h"
 #include "core/base/quote.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 void cli_print_notes(struct arena *arena, const strings *notes)
@@ -18,7 +21,7 @@ bool cli_wants_colour(FILE *stream)
 {
 	const char *refusal = getenv("NO_COLOR");
 
-	return isatty(fileno(stream)) && !(refusal && *refusal);
+	return isatty(stream == stdout ? STDOUT_FILENO : fileno(stream)) && !(refusal && *refusal);
 }
 
 static int fail_output(const char *path, int err, struct diag *diag)
@@ -27,55 +30,188 @@ static int fail_output(const char *path, int err, struct diag *diag)
 		       strerror(err));
 }
 
+/* So that no signal ends the process with a temporary file, or half a row, on the disk. */
+static void hold_signals(sigset_t *before)
+{
+	sigset_t all;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, before);
+}
+
+/* A write past `ulimit -f` is reported as its errno; the signal that comes with it is dropped. */
+static void release_signals(const sigset_t *before)
+{
+	sigset_t too_large;
+
+	sigemptyset(&too_large);
+	sigaddset(&too_large, SIGXFSZ);
+	sigtimedwait(&too_large, NULL, &(struct timespec){ 0 });
+	pthread_sigmask(SIG_SETMASK, before, NULL);
+}
+
+/* Each of the next four returns 0 or a positive errno. */
+static int write_all(int fd, const char *bytes, size_t length)
+{
+	while (length) {
+		const ssize_t done = TEMP_FAILURE_RETRY(write(fd, bytes, length));
+
+		if (done < 0)
+			return errno;
+		bytes += done;
+		length -= (size_t)done;
+	}
+	return 0;
+}
+
+static int append_whole(int fd, const char *bytes, size_t length)
+{
+	const off_t end = lseek(fd, 0, SEEK_END);
+	const int failure = write_all(fd, bytes, length);
+
+	if (failure)
+		(void)!ftruncate(fd, end);
+	return failure;
+}
+
+/* With no `bytes`, only finds out whether it could be done. */
+static int replace_whole(struct output *output, const char *bytes, size_t length)
+{
+	const int fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	struct stat old;
+
+	if (fd < 0)
+		return errno;
+	if (stat(output->path, &old) == 0)
+		fchmod(fd, old.st_mode & 0777);
+	int failure = write_all(fd, bytes, length);
+
+	if (!failure && bytes && rename(output->temporary, output->path))
+		failure = errno;
+	if (failure || !bytes) {
+		unlink(output->temporary);
+		close(fd);
+	} else {
+		output->fd = fd;
+	}
+	return failure;
+}
+
+static int write_file(struct output *output, const char *bytes, size_t length)
+{
+	sigset_t before;
+
+	hold_signals(&before);
+	const int failure = output->fd < 0 ? replace_whole(output, bytes, length)
+					   : append_whole(output->fd, bytes, length);
+
+	release_signals(&before);
+	return failure;
+}
+
+/* stdio keeps only the fact that a write failed, so the stream writes through this. */
+static ssize_t take_bytes(void *cookie, const char *bytes, size_t length)
+{
+	struct output *output = cookie;
+
+	if (output->failure)
+		return 0;
+	if (!output->held)
+		output->failure = write_all(output->fd, bytes, length);
+	else if (fwrite(bytes, 1, length, output->held) != length)
+		output->failure = ENOMEM;
+	return output->failure ? 0 : (ssize_t)length;
+}
+
+static int open_stream(struct output *output)
+{
+	output->stream = fopencookie(output, "w", (cookie_io_functions_t){ .write = take_bytes });
+	if (!output->stream)
+		return -ENOMEM;
+	if (isatty(output->fd))
+		setlinebuf(output->stream);
+	return 0;
+}
+
+int output_borrow(struct output *output, int fd, const char *name)
+{
+	*output = (struct output){ .path = name, .fd = fd, .borrowed = true };
+	return open_stream(output);
+}
+
+/* A link is followed, not replaced. */
+static int prepare_replacement(struct arena *arena, struct output *output)
+{
+	char *real = realpath(output->path, NULL);
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now); /* processes of two containers can have one pid */
+	output->path = arena_strdup(arena, real ? real : output->path);
+	output->temporary = file_beside(
+		arena, output->path, arena_printf(arena, ".pmusim-%d-%ld", getpid(), now.tv_nsec));
+	free(real);
+	return arena->failed ? ENOMEM : write_file(output, NULL, 0);
+}
+
+static int release(struct output *output)
+{
+	if (output->held)
+		fclose(output->held);
+	free(output->held_bytes);
+	return output->fd >= 0 && !output->borrowed && close(output->fd) ? errno : 0;
+}
+
 int output_open(struct arena *arena, struct output *output, const char *path, bool append,
 		struct diag *diag)
 {
 	struct stat status;
-	const bool exists = stat(path, &status) == 0;
+	const bool special = (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) ||
+			     strncmp(path, "/proc/", 6) == 0 ||
+			     (strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/shm/", 9) != 0);
+	int failure;
 
-	*output = (struct output){ .path = path };
-	if (append || (exists && !S_ISREG(status.st_mode)) || strncmp(path, "/dev/", 5) == 0 ||
-	    strncmp(path, "/proc/", 6) == 0) {
-		output->stream = fopen(path, "ae");
-		return output->stream ? 0 : fail_output(path, errno, diag);
+	*output = (struct output){ .path = path, .fd = -1 };
+	if (append || special || !*path) {
+		output->fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+		failure = output->fd < 0 ? errno : 0;
+	} else {
+		failure = prepare_replacement(arena, output);
 	}
-	char *real = exists ? realpath(path, NULL) : NULL; /* a link is followed, not replaced */
-
-	output->path = arena_strdup(arena, real ? real : path);
-	output->temporary = arena_printf(arena, "%s.%d.tmp", output->path, (int)getpid());
-	free(real);
-	TRY(arena_status(arena, 0));
-	output->stream = fopen(output->temporary, "wxe");
-	if (!output->stream)
-		return fail_output(path, errno, diag);
-	if (exists)
-		fchmod(fileno(output->stream), status.st_mode & 0777);
-	return 0;
+	if (failure)
+		return fail_output(path, failure, diag);
+	if (!special)
+		output->held = open_memstream(&output->held_bytes, &output->held_length);
+	if ((special || output->held) && !open_stream(output))
+		return 0;
+	release(output);
+	return -ENOMEM;
 }
 
-void output_flush(struct output *output)
+int output_flush(struct output *output)
 {
-	if (output->stream && fflush(output->stream) && !output->failure)
-		output->failure = errno;
+	if (output->stream)
+		fflush(output->stream);
+	if (output->stream && output->held && !output->failure) {
+		output->failure = fflush(output->held) ? ENOMEM
+						       : write_file(output, output->held_bytes,
+								    output->held_length);
+		rewind(output->held);
+	}
+	return -output->failure;
 }
 
 int output_close(struct output *output, int err, struct diag *diag)
 {
 	if (!output->stream)
 		return err;
-	output_flush(output);
-	int failure = output->failure;
-
-	if (!failure && ferror(output->stream))
-		failure = EIO;
-	if (fclose(output->stream) && !failure)
-		failure = errno;
+	if (err >= 0)
+		output_flush(output);
+	fclose(output->stream);
 	output->stream = NULL;
-	if (err >= 0 && !failure && output->temporary && rename(output->temporary, output->path))
-		failure = errno;
-	if (output->temporary && (err < 0 || failure))
-		unlink(output->temporary);
-	return err >= 0 && failure ? fail_output(output->path, failure, diag) : err;
+	const int closing = release(output), failure = output->failure ? output->failure : closing;
+
+	return failure && (err >= 0 || err == -failure) ? fail_output(output->path, failure, diag)
+							: err;
 }
 
 int output_write(struct arena *arena, const char *path, const char *text, struct diag *diag)
