@@ -94,12 +94,50 @@ static int check_new_key(struct loader *l, const struct node *map, size_t count,
 	return count < FEW_KEYS ? 0 : map_put(l->arena, seen, key->text, 0);
 }
 
+/* Puts copies of the entries that are not yet `seen` at `**at`, and moves that past them. */
+static int merge_entries(struct loader *l, const struct node *source, struct map *seen,
+			 struct node ***at)
+{
+	if (source->kind != NODE_MAP)
+		return FAIL(l->diag, source->place,
+			    "the merge key '<<' takes a map, such as '*name', or a list of maps");
+	FOR_EACH_CHILD(entry, source) {
+		struct node *copy;
+
+		if (map_get(seen, entry->key, NULL))
+			continue;
+		TRY(map_put(l->arena, seen, entry->key, 0));
+		ALLOC(l->arena, copy, 1);
+		*copy = *entry;
+		copy->next = **at;
+		**at = copy;
+		*at = &copy->next;
+	}
+	return 0;
+}
+
+/* Replaces the "<<" entry at `*at`. The map's own keys win, and then those of earlier maps. */
+static int merge(struct loader *l, const struct node *map, struct node **at)
+{
+	const struct node *sources = *at;
+	struct map seen = { .ignore_case = true };
+
+	*at = sources->next;
+	FOR_EACH_CHILD(entry, map)
+		TRY(map_put(l->arena, &seen, entry->key, 0));
+	if (sources->kind != NODE_LIST)
+		return merge_entries(l, sources, &seen, &at);
+	FOR_EACH_CHILD(source, sources)
+		TRY(merge_entries(l, source, &seen, &at));
+	return 0;
+}
+
 static int read_value(struct loader *l, struct node *node, size_t depth);
 
 static int read_children(struct loader *l, struct node *node, size_t depth)
 {
 	struct map seen = { .ignore_case = true };
-	struct node **tail = &node->first;
+	struct node **tail = &node->first, **merge_entry = NULL;
 
 	for (size_t count = 0;; count++) {
 		struct node key = { 0 }, *child;
@@ -107,10 +145,12 @@ static int read_children(struct loader *l, struct node *node, size_t depth)
 		TRY(advance(l));
 		if (l->event.type == YAML_SEQUENCE_END_EVENT ||
 		    l->event.type == YAML_MAPPING_END_EVENT)
-			return 0;
+			return merge_entry ? merge(l, node, merge_entry) : 0;
 		if (node->kind == NODE_MAP) {
 			TRY(read_value(l, &key, depth + 1));
 			TRY(check_new_key(l, node, count, &seen, &key));
+			if (!key.quoted && strcmp(key.text, "<<") == 0)
+				merge_entry = tail;
 			TRY(advance(l));
 		}
 		ALLOC(l->arena, child, 1);

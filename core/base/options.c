@@ -1,6 +1,7 @@
 #include "core/base/options.h"
 
 #include "core/base/number.h"
+#include "core/base/utf8.h"
 
 #include <getopt.h>
 #include <inttypes.h>
@@ -44,6 +45,37 @@ static const struct option_spec *spec_of(const struct parser *p, int id)
 	return NULL;
 }
 
+/* The length of the dash at `text`, if it is one of those that word processors put for '-'. */
+static size_t typeset_dash(const char *text)
+{
+	uint32_t code;
+	const size_t length = utf8_decode(text, &code);
+
+	return (code >= 0x2010 && code <= 0x2015) || code == 0x2212 || code == 0xfe63 ||
+			       code == 0xff0d
+		       ? length
+		       : 0;
+}
+
+/* Pasted from a mail or a web page, an option would pass for the command, or for a file. */
+static int check_dashes(const char *word, struct diag *diag)
+{
+	const char *dash = word + strspn(word, "-"), *rest = dash;
+	uint32_t code;
+
+	while (typeset_dash(rest) || *rest == '-')
+		rest += MAX(typeset_dash(rest), 1);
+	if (rest == dash)
+		return 0;
+	utf8_decode(dash, &code);
+	return FAIL(
+		diag, NOWHERE,
+		"'%.100s' has the dash '%.*s' (U+%04X) in place of the ASCII '-'; type it again "
+		"as '%s%.100s'",
+		word, (int)typeset_dash(dash), dash, code, strcspn(rest, "=,") == 1 ? "-" : "--",
+		rest);
+}
+
 static int fail_option(const struct parser *p, int id, struct diag *diag)
 {
 	const struct option_spec *spec = spec_of(p, optopt);
@@ -52,8 +84,14 @@ static int fail_option(const struct parser *p, int id, struct diag *diag)
 	if (spec)
 		return FAIL(diag, NOWHERE, "%s %s", option_spelling(p->arena, spec),
 			    id == ':' ? "needs a value" : "takes no value");
+	if (optopt & 0x80) { /* one byte of a character; getopt may still be inside its word */
+		word = optind < p->argc && strchr(p->argv[optind], optopt) ? p->argv[optind] : word;
+		TRY(check_dashes(word, diag));
+		return FAIL(diag, NOWHERE, "unknown option in '%.100s'", word);
+	}
 	if (optopt)
 		return FAIL(diag, NOWHERE, "unknown option '-%c'", optopt);
+	TRY(check_dashes(word, diag));
 	struct near_miss miss = { .typed = arena_strndup(p->arena, word, strcspn(word, "=")) };
 
 	for (size_t i = 0; i < (size_t)p->count; i++)
@@ -113,7 +151,12 @@ int options_parse(struct arena *arena, const struct option_spec *const *tables,
 	optind = saved_index;
 	optopt = saved_option;
 	pthread_mutex_unlock(&getopt_lock);
-	return arena_status(arena, err);
+	TRY(arena_status(arena, err));
+	const size_t own_words = order == OPTIONS_ANYWHERE ? out->words.n : MIN(out->words.n, 1);
+
+	for (size_t i = 0; !out->dashes && i < own_words; i++)
+		TRY(check_dashes(out->words.v[i], diag));
+	return 0;
 }
 
 bool option_is(const struct given_option *option, const char *name)

@@ -1,8 +1,12 @@
 """Input that is too large, too deep or circular is refused by name, and output is never half written."""
 import os
+import resource
+import signal
+import subprocess
+import time
 import unittest
 
-from common import Case, main
+from common import PMUSIM, Case, main
 
 BOMB = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
     f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 8)}]\n" for n in range(1, 20))
@@ -57,6 +61,16 @@ class Refusals(Case):
     def test_metrics_that_double_at_each_level_are_computed_once(self):
         doubling = {f"m{n}": f"m{n + 1} + m{n + 1}" for n in range(50)}
         self.assertIn(f"{2 ** 50}.00", self.run_pmusim(self.metrics({**doubling, "m50": "1"})).stderr)
+
+    def test_typeset_dashes(self):
+        self.on_zen("\u2013e cycles", "'\u2013e' has the dash '\u2013' (U+2013) in place of the ASCII '-'; type it again as '-e'")
+        self.on_zen("-a \u2014per-core", "as '--per-core'")
+        self.on_zen("-\u2013per-core", "as '--per-core'")
+        self.on_zen("--\u2212per-core", "as '--per-core'")
+        self.on_zen("-a\u00e9", "unknown option in '-a\u00e9'")
+        self.refused("run scenarios \u2013v", "as '-v'")
+        self.run_pmusim("stat --machine amd-zen2 -e cycles echo \u2013e")
+        self.run_pmusim("stat --machine amd-zen2 -e cycles -- \u2013e")
 
     def test_absurd_sizes(self):
         self.on_zen("--set cores=99999999999999999999", "'cores' must be")
@@ -119,6 +133,39 @@ class Output(Case):
     @unittest.skipUnless(os.path.exists("/dev/full"), "there is no /dev/full")
     def test_a_full_disk_is_an_error(self):
         self.assertIn("No space left", self.run_pmusim(f"{self.STAT} -o /dev/full", 2).stderr)
+        with open("/dev/full", "w") as full:
+            for args in ["--help"], ["machines", "--json"], ["list", "--machine", "intel-skylake"]:
+                done = subprocess.run([PMUSIM, *args], stdout=full, stderr=subprocess.PIPE, text=True)
+                self.assertEqual((done.returncode, done.stderr),
+                                 (2, "pmusim: cannot write to standard output: No space left on device\n"))
+
+    def check_whole_rows(self):
+        self.assertEqual(os.listdir(self.dir), ["out"])
+        self.assertRegex((self.dir / "out").read_text()[-2000:], r"\n *[\d.]+,\d+,,cycles,\d+,100.00,[^\n]*\n\Z")
+
+    def test_an_interrupted_run_keeps_its_rows_and_nothing_else(self):
+        path = self.dir / "out"
+        for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+            path.unlink(missing_ok=True)
+            with subprocess.Popen([PMUSIM, *f"{self.STAT} -I 1 --interval-count 10000000 -o {path}".split()],
+                                  preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:
+                while process.poll() is None and not (path.exists() and path.stat().st_size > 1000):
+                    time.sleep(0.01)
+                process.send_signal(number)
+            self.check_whole_rows()
+            self.assertLess(path.read_text().count("\n"), 10_000_000)
+
+    def test_a_write_that_fails_keeps_the_rows_before_it(self):
+        limit = 1 << 20  # a coverage build must still be able to write its counts
+        done = self.run_pmusim(f"{self.STAT} -I 1 --interval-count 30000 -o {self.dir}/out", 2,
+                               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+        self.assertIn("out: cannot write: File too large", done.stderr)
+        self.check_whole_rows()
+        self.assertGreater((self.dir / "out").stat().st_size, limit - 200)
+
+    def test_the_longest_file_name(self):
+        self.run_pmusim(f"{self.STAT} -o {self.dir}/{'n' * 255}")
+        self.assertEqual(os.listdir(self.dir), ["n" * 255])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-/* The JSON and YAML writers, and the quoting of XML. */
+/* The JSON and YAML writers, merge keys, and the quoting of XML. */
 #include "core/base/json.h"
 #include "core/base/map.h"
 #include "core/base/node.h"
@@ -89,6 +89,29 @@ static void yaml_copies_what_was_read(void **state)
 	arena_free(&arena);
 }
 
+static void merge_keys_give_the_merged_map(void **state)
+{
+	static const char *const bad[] = { "{<<: 1}", "{<<: [[]]}", "{<<: {}, <<: {}}" };
+	struct arena arena = { 0 };
+	struct yaml *root = yaml_new_list(&arena, YAML_FLOW);
+	struct node *documents;
+	struct diag diag;
+
+	(void)state;
+	yaml_add_copy(root, NULL,
+		      read_back(&arena, "[&a {x: 1, z: 1}, &b {<<: *a, X: 2}, {w: 3, <<: [*b, *a], "
+					"z: 3}, *a, {'<<': 4}]"),
+		      YAML_FLOW);
+	assert_string_equal(yaml_text(root), "[[{x: 1, z: 1}, {z: 1, X: 2}, {w: 3, X: 2, z: 3}, "
+					     "{x: 1, z: 1}, {\"<<\": 4}]]\n");
+	for (size_t i = 0; i < COUNT_OF(bad); i++) {
+		assert_int_equal(node_parse(&arena, "f", bad[i], strlen(bad[i]), &documents, &diag),
+				 -EINVAL);
+		assert_contains(diag.text, "'<<'");
+	}
+	arena_free(&arena);
+}
+
 static const char *awkward_text(struct arena *arena, uint64_t *seed)
 {
 	static const char *const pieces[] = {
@@ -176,6 +199,7 @@ int main(void)
 		cmocka_unit_test(json_holds_each_kind_of_value),
 		cmocka_unit_test(yaml_carries_comments_at_any_depth),
 		cmocka_unit_test(yaml_copies_what_was_read),
+		cmocka_unit_test(merge_keys_give_the_merged_map),
 		cmocka_unit_test(any_bytes_read_back),
 		cmocka_unit_test(xml_holds_only_what_it_may),
 	};
