@@ -18,6 +18,37 @@ struct node *node_get(const struct node *map, const char *key)
 	return NULL;
 }
 
+/* The nodes of a tree nearly all name one file, so a child shares its parent's copy of that. */
+static struct node *copy_below(struct arena *arena, const struct node *node, const char *file,
+			       const char *file_copy)
+{
+	struct node *copy = arena_alloc(arena, 1, sizeof(*copy));
+
+	if (!copy)
+		return NULL;
+	if (node->place.file != file)
+		file_copy = node->place.file ? arena_strdup(arena, node->place.file) : NULL;
+	*copy = *node;
+	copy->place.file = file_copy;
+	copy->key = node->key ? arena_strdup(arena, node->key) : NULL;
+	copy->text = *node->text ? arena_strdup(arena, node->text) : "";
+	copy->next = NULL;
+	struct node **tail = &copy->first;
+
+	FOR_EACH_CHILD(child, node) {
+		*tail = copy_below(arena, child, node->place.file, file_copy);
+		if (!*tail)
+			return NULL;
+		tail = &(*tail)->next;
+	}
+	return copy;
+}
+
+struct node *node_copy(struct arena *arena, const struct node *node)
+{
+	return node ? copy_below(arena, node, NULL, NULL) : NULL;
+}
+
 size_t node_count(const struct node *node)
 {
 	size_t count = 0;

@@ -29,6 +29,15 @@ int node_parse(struct arena *arena, const char *name, const char *bytes, size_t 
 int node_parse_file(struct arena *arena, const char *path, struct node **documents,
 		    struct diag *diag);
 
+/* The same, one document at a time, each in an arena that is freed after its visit. */
+typedef int node_visitor(void *context, struct arena *arena, const struct node *document,
+			 struct diag *diag);
+int node_parse_each(const char *name, const char *bytes, size_t length, node_visitor *visit,
+		    void *context, struct diag *diag);
+
+/* A copy that shares nothing with `node`, less its siblings. NULL for NULL, or with no memory. */
+struct node *node_copy(struct arena *arena, const struct node *node);
+
 /* The value of a key, in any letter case; NULL if it, or the map, is absent. */
 struct node *node_get(const struct node *map, const char *key);
 size_t node_count(const struct node *node);

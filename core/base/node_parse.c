@@ -10,6 +10,9 @@
 /* A map with more keys than this is checked for duplicates by hashing. */
 enum { FEW_KEYS = 16 };
 
+/* Long text counts as many values, since each alias of it may be copied. */
+enum { BYTES_PER_VALUE = 256 };
+
 struct anchor {
 	const struct node *node;
 	size_t nodes, height;
@@ -17,6 +20,7 @@ struct anchor {
 
 struct loader {
 	struct arena *arena;
+	struct arena *lasting; /* for anchors, which later documents may name too */
 	struct diag *diag;
 	const char *name, *bytes;
 	size_t length;
@@ -75,6 +79,7 @@ static int read_scalar(struct loader *l, struct node *node)
 	node->quoted = l->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
 	if (!node->quoted && (!length || strcmp(value, "~") == 0 || strcasecmp(value, "null") == 0))
 		return 0;
+	l->nodes += length / BYTES_PER_VALUE;
 	node->kind = NODE_SCALAR;
 	node->text = arena_strndup(l->arena, value, length);
 	return 0;
@@ -210,8 +215,11 @@ static int read_value(struct loader *l, struct node *node, size_t depth)
 	if (l->event.type == YAML_ALIAS_EVENT)
 		return read_alias(l, node, depth);
 	const char *anchor =
-		anchor_of(&l->event) ? arena_strdup(l->arena, anchor_of(&l->event)) : NULL;
+		anchor_of(&l->event) ? arena_strdup(l->lasting, anchor_of(&l->event)) : NULL;
+	struct arena *const outer = l->arena;
 
+	if (anchor)
+		l->arena = l->lasting;
 	l->deepest = 0;
 	TRY(check_limits(l, node->place, 1, depth));
 	if (l->event.type == YAML_SCALAR_EVENT) {
@@ -230,46 +238,79 @@ static int read_value(struct loader *l, struct node *node, size_t depth)
 		     (struct anchor){ copy, l->nodes - nodes_before, l->deepest - depth });
 	}
 	l->deepest = MAX(l->deepest, deepest_before);
+	l->arena = outer;
 	return 0;
 }
 
-static int read_stream(struct loader *l, struct node **documents)
+/* Gives the next document that is not empty, or NULL at the end. */
+static int read_document(struct loader *l, struct node **out)
 {
-	ALLOC(l->arena, *documents, 1);
-	**documents = (struct node){ .kind = NODE_LIST, .place = { l->name, 1, 1 }, .text = "" };
-
-	for (struct node **tail = &(*documents)->first; l->event.type != YAML_STREAM_END_EVENT;) {
-		struct node *document;
+	*out = NULL;
+	while (!*out && l->event.type != YAML_STREAM_END_EVENT) {
+		struct node document;
 
 		TRY(advance(l));
 		if (l->event.type != YAML_DOCUMENT_START_EVENT)
 			continue;
-		ALLOC(l->arena, document, 1);
 		TRY(advance(l));
-		TRY(read_value(l, document, 0));
-		if (document->kind != NODE_NULL) {
-			*tail = document;
-			tail = &document->next;
+		TRY(read_value(l, &document, 0));
+		if (document.kind != NODE_NULL) {
+			ALLOC(l->arena, *out, 1);
+			**out = document;
 		}
 	}
+	return arena_status(l->lasting, 0);
+}
+
+static int start_loading(struct loader *l)
+{
+	if (!yaml_parser_initialize(&l->parser))
+		return -ENOMEM;
+	yaml_parser_set_input_string(&l->parser, (const unsigned char *)l->bytes, l->length);
 	return 0;
+}
+
+static void end_loading(struct loader *l)
+{
+	yaml_event_delete(&l->event);
+	yaml_parser_delete(&l->parser);
 }
 
 int node_parse(struct arena *arena, const char *name, const char *bytes, size_t length,
 	       struct node **documents, struct diag *diag)
 {
-	struct loader l = {
-		.arena = arena, .diag = diag, .name = name, .bytes = bytes, .length = length
-	};
+	struct loader l = { arena, arena, diag, name, bytes, .length = length };
+	int err;
 
-	if (!yaml_parser_initialize(&l.parser))
-		return -ENOMEM;
-	yaml_parser_set_input_string(&l.parser, (const unsigned char *)bytes, length);
-	const int err = read_stream(&l, documents);
-
-	yaml_event_delete(&l.event);
-	yaml_parser_delete(&l.parser);
+	ALLOC(arena, *documents, 1);
+	**documents = (struct node){ .kind = NODE_LIST, .place = { name, 1, 1 }, .text = "" };
+	TRY(start_loading(&l));
+	for (struct node **tail = &(*documents)->first; !(err = read_document(&l, tail)) && *tail;)
+		tail = &(*tail)->next;
+	end_loading(&l);
 	return arena_status(arena, err);
+}
+
+int node_parse_each(const char *name, const char *bytes, size_t length, node_visitor *visit,
+		    void *context, struct diag *diag)
+{
+	struct arena arena = { 0 }, lasting = { 0 };
+	struct loader l = { &arena, &lasting, diag, name, bytes, .length = length };
+	int err = 0;
+
+	TRY(start_loading(&l));
+	while (err >= 0 && l.event.type != YAML_STREAM_END_EVENT) {
+		struct node *document;
+
+		err = read_document(&l, &document);
+		if (!arena_status(&arena, err) && document)
+			err = visit(context, &arena, document, diag);
+		err = arena_status(&arena, err);
+		arena_free(&arena);
+	}
+	end_loading(&l);
+	arena_free(&lasting);
+	return MIN(err, 0);
 }
 
 int node_parse_file(struct arena *arena, const char *path, struct node **documents,

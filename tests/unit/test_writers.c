@@ -1,4 +1,4 @@
-/* The JSON and YAML writers, merge keys, and the quoting of XML. */
+/* The JSON and YAML writers, reading YAML back, and the quoting of XML. */
 #include "core/base/json.h"
 #include "core/base/map.h"
 #include "core/base/node.h"
@@ -112,6 +112,38 @@ static void merge_keys_give_the_merged_map(void **state)
 	arena_free(&arena);
 }
 
+struct kept {
+	struct arena arena;
+	VEC(const struct node *) documents;
+};
+
+static int keep(void *context, struct arena *arena, const struct node *document, struct diag *diag)
+{
+	struct kept *kept = context;
+
+	(void)arena;
+	PUSH(&kept->arena, kept->documents, node_copy(&kept->arena, document));
+	return node_expect(document, NODE_MAP, diag);
+}
+
+static void documents_come_one_at_a_time_and_share_anchors(void **state)
+{
+	static const char text[] = "a: &x {b: [c]}\n---\n---\nd: *x\n---\nstop\n---\n{}\n";
+	struct kept kept = { 0 };
+	struct yaml *root = yaml_new_list(&kept.arena, YAML_FLOW);
+	struct diag diag;
+
+	(void)state;
+	assert_int_equal(node_parse_each("f", text, strlen(text), keep, &kept, &diag), -EINVAL);
+	assert_contains(diag.text, "f:6:1: ");
+	for (size_t i = 0; i < kept.documents.n; i++) {
+		assert_string_equal(kept.documents.v[i]->place.file, "f");
+		yaml_add_copy(root, NULL, kept.documents.v[i], YAML_FLOW);
+	}
+	assert_string_equal(yaml_text(root), "[{a: {b: [c]}}, {d: {b: [c]}}, stop]\n");
+	arena_free(&kept.arena);
+}
+
 static const char *awkward_text(struct arena *arena, uint64_t *seed)
 {
 	static const char *const pieces[] = {
@@ -200,6 +232,7 @@ int main(void)
 		cmocka_unit_test(yaml_carries_comments_at_any_depth),
 		cmocka_unit_test(yaml_copies_what_was_read),
 		cmocka_unit_test(merge_keys_give_the_merged_map),
+		cmocka_unit_test(documents_come_one_at_a_time_and_share_anchors),
 		cmocka_unit_test(any_bytes_read_back),
 		cmocka_unit_test(xml_holds_only_what_it_may),
 	};
