@@ -17,6 +17,16 @@ struct open_call {
 	int group; /* the leader's handle, or -1 */
 	uint64_t flags;
 	const char *label; /* what explanations call the event; may be NULL */
+	/*
+	 * A path such as "/web" from the root of the hierarchy, or NULL. It takes the place of
+	 * `pid` and implies PERF_FLAG_PID_CGROUP; that flag without a path is a bad descriptor.
+	 */
+	const char *cgroup;
+	/*
+	 * For open_shared: the calls that stand for one listed event, on all its CPUs, tasks or
+	 * cgroups, have one number. With 0, the call is a client by itself.
+	 */
+	uint32_t client;
 };
 
 enum control { CONTROL_ENABLE, CONTROL_DISABLE, CONTROL_RESET };
@@ -28,6 +38,17 @@ struct command {
 	int cpu; /* where it runs, or -1 for anywhere */
 	bool only_times; /* other tasks are measured, and a stand-in must leave them their CPUs */
 };
+
+struct task_spec {
+	int parent; /* whose inheritable events it gets; 0 for none */
+	int pid; /* 0 to have one chosen */
+	bool thread; /* in its parent's process */
+	bool foreign; /* another user's, so that watching it needs privilege */
+	const char *name; /* NULL for its parent's */
+};
+
+/* What poll() reports, with Linux's numbers. */
+enum { POLLED_IN = 0x1, POLLED_ERR = 0x8, POLLED_HUP = 0x10 };
 
 enum wake { WAKE_DEADLINE, WAKE_EXIT, WAKE_INTERRUPT };
 
@@ -60,6 +81,18 @@ struct backend_ops {
 	int (*read)(struct backend *self, int handle, void *buffer, size_t size);
 	/* Moves whole pending records into the buffer and returns their bytes. */
 	int (*samples)(struct backend *self, int handle, void *buffer, size_t size);
+	/*
+	 * REFRESH, PERIOD, SET_OUTPUT or PAUSE_OUTPUT. `value` is never a pointer: it is the period
+	 * itself, and for SET_OUTPUT a handle or UINT64_MAX.
+	 */
+	int (*ioctl)(struct backend *self, int handle, uint32_t request, uint64_t value);
+	/*
+	 * A sampling event opens with a ring of the backend's choice. This unmaps an event's ring
+	 * and, unless `data_pages` is negative, maps one with that many pages of 4 KiB.
+	 */
+	int (*map)(struct backend *self, int handle, int data_pages);
+	/* Returns POLLED_ bits without waiting. Reporting a wake-up uses it up. */
+	int (*poll)(struct backend *self, int handle);
 	void (*close)(struct backend *self, int handle);
 
 	uint64_t (*now)(struct backend *self);
@@ -71,7 +104,16 @@ struct backend_ops {
 	int (*release)(struct backend *self, int pid);
 	/* Ends a spawned task that has not been waited for. */
 	void (*terminate)(struct backend *self, int pid, struct task_end *end);
+	/* Keeps a task busy on a CPU; -1 puts it to sleep. Pid 0 is the caller. */
 	int (*move)(struct backend *self, int pid, int cpu);
+	/* Returns the pid of a new task, which sleeps until it is moved. */
+	int (*fork)(struct backend *self, const struct task_spec *spec);
+	/* `name` may be NULL to keep it. */
+	int (*exec)(struct backend *self, int pid, const char *name);
+	int (*exit)(struct backend *self, int pid);
+	/* Moves a task into a cgroup, which is made if need be. */
+	int (*join)(struct backend *self, int pid, const char *cgroup);
+	int (*set_online)(struct backend *self, int cpu, bool online);
 	/* Appends the threads of the process that holds task `pid`, or of all processes for -1. */
 	int (*threads)(struct backend *self, int pid, struct arena *arena, threads *out);
 
@@ -84,6 +126,7 @@ struct backend_ops {
 struct backend {
 	const struct backend_ops *ops;
 	const struct machine *machine;
+	bool wrapped; /* a count or time that was read is known to have passed 2^64 */
 };
 
 static inline void backend_free(struct backend *backend)

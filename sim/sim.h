@@ -23,13 +23,6 @@ void sim_set_stepping(struct sim *sim, bool stepping);
 /* Lets time pass, with every task where it is. Going backwards does nothing. */
 void sim_advance_to(struct sim *sim, uint64_t time_ns);
 
-struct task_spec {
-	int parent; /* whose inheritable events it gets; 0 for none */
-	int pid; /* 0 to have one chosen */
-	bool thread; /* in its parent's process */
-	const char *name; /* NULL for its parent's */
-};
-
 /* Returns the pid of the new task, which is on no CPU yet. */
 int sim_task_fork(struct sim *sim, const struct task_spec *spec);
 
@@ -43,8 +36,42 @@ int sim_task_place(struct sim *sim, int pid, int cpu);
 /* Whether any of its events, inherited ones included, is enabled. */
 bool sim_task_is_counted(const struct sim *sim, int pid);
 
+/*
+ * Keeps it busy on a CPU whenever no task was placed there. Tasks that share a CPU so divide each
+ * of the backend's waits equally, in one stay each.
+ */
+int sim_task_share(struct sim *sim, int pid, int cpu);
+
+/* Where it is or last was; -ESRCH if there is no such task. */
+int sim_task_cpu(const struct sim *sim, int pid);
+
+/*
+ * A cgroup exists once it is named. Slashes that lead, trail or repeat do not count. "." and ".."
+ * are -EINVAL, and a path past these limits is -ENAMETOOLONG.
+ */
+enum { MAX_CGROUP_DEPTH = 64, MAX_CGROUP_PATH = 4095 };
+int sim_cgroup_make(struct sim *sim, const char *path);
+
+/* Moves one task. Those that it forks later start there too. */
+int sim_task_join(struct sim *sim, int pid, const char *path);
+
+/* Such as "/" or "/web/a"; NULL if there is no such task. */
+const char *sim_task_cgroup(const struct sim *sim, int pid);
+
+/* Hotplug. -EINVAL for a CPU that the machine lacks, and -EBUSY for the last one. */
+int sim_set_online(struct sim *sim, int cpu, bool online);
+
 /* The CPUs that are online now. */
 const struct cpuset *sim_online(const struct sim *sim);
+
+/* What the PMU's `cpumask` or `cpus` file shows now. */
+const struct cpuset *sim_pmu_cpus(const struct sim *sim, const struct pmu *pmu);
+
+/* As writes to nmi_watchdog and to perf_event_mux_interval_ms. */
+int sim_set_watchdog(struct sim *sim, bool on);
+bool sim_watchdog(const struct sim *sim);
+int sim_set_mux_interval(struct sim *sim, const struct pmu *pmu, uint64_t interval_ns);
+uint64_t sim_mux_interval(const struct sim *sim, const struct pmu *pmu);
 
 enum { MAX_WORKLOAD_EVENTS = 4096 };
 #define PHASE_FOR_EVER BIT(62)
@@ -52,6 +79,7 @@ enum { MAX_WORKLOAD_EVENTS = 4096 };
 /* Whom a workload is for, and its phases, which repeat. */
 struct workload_spec {
 	const char *task; /* the name of its tasks, or NULL for all */
+	const char *cgroup; /* the path of their cgroup or one above it, or NULL for all */
 	const struct cpuset *cpus; /* NULL for all */
 	const uint64_t *lengths_ns;
 	size_t nr_phases;
