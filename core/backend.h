@@ -79,6 +79,8 @@ struct backend_ops {
 	int (*control)(struct backend *self, int handle, enum control op, bool whole_group);
 	/* Returns the number of bytes, in the layout of the event's read_format. */
 	int (*read)(struct backend *self, int handle, void *buffer, size_t size);
+	/* Whether any count or time read so far had passed 2^64. NULL if that cannot be known. */
+	bool (*wrapped)(struct backend *self);
 	/* Moves whole pending records into the buffer and returns their bytes. */
 	int (*samples)(struct backend *self, int handle, void *buffer, size_t size);
 	/*
@@ -126,7 +128,6 @@ struct backend_ops {
 struct backend {
 	const struct backend_ops *ops;
 	const struct machine *machine;
-	bool wrapped; /* a count or time that was read is known to have passed 2^64 */
 };
 
 static inline void backend_free(struct backend *backend)

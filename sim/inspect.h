@@ -28,11 +28,11 @@ enum reason {
 	REASON_DESCRIPTORS,
 	REASON_DISABLED,
 	REASON_UNPLACED,
+	REASON_ABANDONED,
+	REASON_IDLE_CGROUP,
+	REASON_OFFLINE,
 };
 extern const char *const reason_names[];
-
-enum fate { FATE_COUNTED, FATE_MULTIPLEXED, FATE_NEVER, FATE_REFUSED };
-extern const char *const fate_names[];
 
 struct cause {
 	enum fate fate;

@@ -4,14 +4,12 @@
 #include <string.h>
 
 const char *const reason_names[] = {
-	"none",		"watchdog",    "pinned",	  "unvalidated-group",
-	"too-many",	"constraint",  "shared-register", "member-refused",
-	"blocked",	"exclusive",   "short-run",	  "wrong-cpu",
-	"needs-leader", "unsupported", "permission",	  "needs-cpu",
-	"mixed-pmus",	"invalid",     "descriptors",	  "disabled",
-	"unplaced",	NULL,
+	"none",	      "watchdog",	 "pinned",	   "unvalidated-group", "too-many",
+	"constraint", "shared-register", "member-refused", "blocked",		"exclusive",
+	"short-run",  "wrong-cpu",	 "needs-leader",   "unsupported",	"permission",
+	"needs-cpu",  "mixed-pmus",	 "invalid",	   "descriptors",	"disabled",
+	"unplaced",   "abandoned",	 "idle-cgroup",	   "offline",		NULL,
 };
-const char *const fate_names[] = { "counted", "multiplexed", "never", "refused", NULL };
 
 static void add_counters(struct text *text, uint64_t mask)
 {

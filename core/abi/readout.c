@@ -7,6 +7,8 @@ static size_t words_for(uint64_t read_format, uint64_t fields)
 	return (size_t)__builtin_popcountll(read_format & fields);
 }
 
+const char *const fate_names[] = { "counted", "multiplexed", "never", "refused", NULL };
+
 size_t readout_size(uint64_t read_format, size_t members)
 {
 	const size_t each = 1 + words_for(read_format, PERF_FORMAT_ID | PERF_FORMAT_LOST);

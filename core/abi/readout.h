@@ -8,6 +8,10 @@ struct reading {
 	uint64_t count, enabled_ns, running_ns;
 };
 
+/* What became of an event. The names are stable: scripts and scenarios use them. */
+enum fate { FATE_COUNTED, FATE_MULTIPLEXED, FATE_NEVER, FATE_REFUSED };
+extern const char *const fate_names[];
+
 /* A view of the bytes of one read. */
 struct readout {
 	uint64_t enabled_ns, running_ns; /* 0 if the format leaves them out */
