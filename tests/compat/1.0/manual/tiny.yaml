@@ -1,0 +1,13 @@
+# tiny.yaml
+name: tiny
+cores: 2
+nmi_watchdog: false
+pmus:
+  cpu:
+    driver: x86
+    counters: 4
+    format: {event: "config:0-7", umask: "config:8-15"}
+    aliases: {cpu-cycles: event=0x3c, instructions: event=0xc0}
+    events: {loads.slow: "event=0xcd,umask=1"}
+    constraints:
+      - {event: 0xcd, counters: 3}
