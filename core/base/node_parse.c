@@ -18,7 +18,7 @@ struct anchor {
 	size_t nodes, height;
 };
 
-struct loader {
+struct yaml_loader {
 	struct arena *arena;
 	struct arena *lasting; /* for anchors, which later documents may name too */
 	struct diag *diag;
@@ -32,12 +32,12 @@ struct loader {
 	VEC(struct anchor) anchors;
 };
 
-static struct place place_at(const struct loader *l, yaml_mark_t mark)
+static struct place place_at(const struct yaml_loader *l, yaml_mark_t mark)
 {
 	return (struct place){ l->name, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1 };
 }
 
-static int advance(struct loader *l)
+static int advance(struct yaml_loader *l)
 {
 	yaml_event_delete(&l->event);
 	if (yaml_parser_parse(&l->parser, &l->event))
@@ -69,7 +69,7 @@ static int advance(struct loader *l)
 			    : "");
 }
 
-static int read_scalar(struct loader *l, struct node *node)
+static int read_scalar(struct yaml_loader *l, struct node *node)
 {
 	const char *value = (const char *)l->event.data.scalar.value;
 	const size_t length = l->event.data.scalar.length;
@@ -85,7 +85,7 @@ static int read_scalar(struct loader *l, struct node *node)
 	return 0;
 }
 
-static int check_new_key(struct loader *l, const struct node *map, size_t count, struct map *seen,
+static int check_new_key(struct yaml_loader *l, const struct node *map, size_t count, struct map *seen,
 			 const struct node *key)
 {
 	if (key->kind != NODE_SCALAR)
@@ -100,7 +100,7 @@ static int check_new_key(struct loader *l, const struct node *map, size_t count,
 }
 
 /* Puts copies of the entries that are not yet `seen` at `**at`, and moves that past them. */
-static int merge_entries(struct loader *l, const struct node *source, struct map *seen,
+static int merge_entries(struct yaml_loader *l, const struct node *source, struct map *seen,
 			 struct node ***at)
 {
 	if (source->kind != NODE_MAP)
@@ -122,7 +122,7 @@ static int merge_entries(struct loader *l, const struct node *source, struct map
 }
 
 /* Replaces the "<<" entry at `*at`. The map's own keys win, and then those of earlier maps. */
-static int merge(struct loader *l, const struct node *map, struct node **at)
+static int merge(struct yaml_loader *l, const struct node *map, struct node **at)
 {
 	const struct node *sources = *at;
 	struct map seen = { .ignore_case = true };
@@ -137,9 +137,9 @@ static int merge(struct loader *l, const struct node *map, struct node **at)
 	return 0;
 }
 
-static int read_value(struct loader *l, struct node *node, size_t depth);
+static int read_value(struct yaml_loader *l, struct node *node, size_t depth);
 
-static int read_children(struct loader *l, struct node *node, size_t depth)
+static int read_children(struct yaml_loader *l, struct node *node, size_t depth)
 {
 	struct map seen = { .ignore_case = true };
 	struct node **tail = &node->first, **merge_entry = NULL;
@@ -168,7 +168,7 @@ static int read_children(struct loader *l, struct node *node, size_t depth)
 	}
 }
 
-static int check_limits(struct loader *l, struct place place, size_t nodes, size_t depth)
+static int check_limits(struct yaml_loader *l, struct place place, size_t nodes, size_t depth)
 {
 	l->nodes += nodes;
 	l->deepest = MAX(l->deepest, depth);
@@ -182,7 +182,7 @@ static int check_limits(struct loader *l, struct place place, size_t nodes, size
 	return 0;
 }
 
-static int read_alias(struct loader *l, struct node *node, size_t depth)
+static int read_alias(struct yaml_loader *l, struct node *node, size_t depth)
 {
 	const char *name = (const char *)l->event.data.alias.anchor;
 	size_t index;
@@ -207,7 +207,7 @@ static const char *anchor_of(const yaml_event_t *event)
 	return (const char *)event->data.sequence_start.anchor;
 }
 
-static int read_value(struct loader *l, struct node *node, size_t depth)
+static int read_value(struct yaml_loader *l, struct node *node, size_t depth)
 {
 	const size_t nodes_before = l->nodes, deepest_before = l->deepest;
 
@@ -243,7 +243,7 @@ static int read_value(struct loader *l, struct node *node, size_t depth)
 }
 
 /* Gives the next document that is not empty, or NULL at the end. */
-static int read_document(struct loader *l, struct node **out)
+static int read_document(struct yaml_loader *l, struct node **out)
 {
 	*out = NULL;
 	while (!*out && l->event.type != YAML_STREAM_END_EVENT) {
@@ -262,7 +262,7 @@ static int read_document(struct loader *l, struct node **out)
 	return arena_status(l->lasting, 0);
 }
 
-static int start_loading(struct loader *l)
+static int start_loading(struct yaml_loader *l)
 {
 	if (!yaml_parser_initialize(&l->parser))
 		return -ENOMEM;
@@ -270,7 +270,7 @@ static int start_loading(struct loader *l)
 	return 0;
 }
 
-static void end_loading(struct loader *l)
+static void end_loading(struct yaml_loader *l)
 {
 	yaml_event_delete(&l->event);
 	yaml_parser_delete(&l->parser);
@@ -279,7 +279,7 @@ static void end_loading(struct loader *l)
 int node_parse(struct arena *arena, const char *name, const char *bytes, size_t length,
 	       struct node **documents, struct diag *diag)
 {
-	struct loader l = { arena, arena, diag, name, bytes, .length = length };
+	struct yaml_loader l = { arena, arena, diag, name, bytes, .length = length };
 	int err;
 
 	ALLOC(arena, *documents, 1);
@@ -295,7 +295,7 @@ int node_parse_each(const char *name, const char *bytes, size_t length, node_vis
 		    void *context, struct diag *diag)
 {
 	struct arena arena = { 0 }, lasting = { 0 };
-	struct loader l = { &arena, &lasting, diag, name, bytes, .length = length };
+	struct yaml_loader l = { &arena, &lasting, diag, name, bytes, .length = length };
 	int err = 0;
 
 	TRY(start_loading(&l));

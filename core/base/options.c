@@ -10,7 +10,7 @@
 
 enum { FIRST_LONG_ID = 256 };
 
-struct parser {
+struct option_parser {
 	struct arena *arena;
 	const struct option_spec *const *tables;
 	int count;
@@ -20,7 +20,7 @@ struct parser {
 	int argc;
 };
 
-static int add_spec(struct parser *p, const struct option_spec *spec)
+static int add_spec(struct option_parser *p, const struct option_spec *spec)
 {
 	int argument = no_argument;
 
@@ -34,7 +34,7 @@ static int add_spec(struct parser *p, const struct option_spec *spec)
 	return 0;
 }
 
-static const struct option_spec *spec_of(const struct parser *p, int id)
+static const struct option_spec *spec_of(const struct option_parser *p, int id)
 {
 	int long_id = FIRST_LONG_ID;
 
@@ -76,7 +76,7 @@ static int check_dashes(const char *word, struct diag *diag)
 		rest);
 }
 
-static int fail_option(const struct parser *p, int id, struct diag *diag)
+static int fail_option(const struct option_parser *p, int id, struct diag *diag)
 {
 	const struct option_spec *spec = spec_of(p, optopt);
 	const char *word = p->argv[optind - 1];
@@ -99,7 +99,7 @@ static int fail_option(const struct parser *p, int id, struct diag *diag)
 	return FAIL_UNKNOWN(diag, NOWHERE, "option", &miss);
 }
 
-static int scan(struct parser *p, struct options *out, struct diag *diag)
+static int scan(struct option_parser *p, struct options *out, struct diag *diag)
 {
 	int id, end = 1;
 
@@ -125,7 +125,7 @@ int options_parse(struct arena *arena, const struct option_spec *const *tables,
 		  struct options *out, struct diag *diag)
 {
 	static pthread_mutex_t getopt_lock = PTHREAD_MUTEX_INITIALIZER;
-	struct parser p = { .arena = arena,
+	struct option_parser p = { .arena = arena,
 			    .tables = tables,
 			    .letters = { .arena = arena },
 			    .argc = (int)count + 1 };
