@@ -1,6 +1,9 @@
 # Shared by the scripts here. Sourced, never run.
 root=$(cd "$(dirname "$0")/.." && pwd)
+targets=
 build_packages='gcc libc6-dev cmake ninja-build pkg-config libyaml-dev libjson-c-dev libpfm4-dev libseccomp-dev'
+# Only the real `stat --bpf-counters` needs these; a build without them says so when asked.
+bpf_packages='clang libbpf-dev'
 test_packages='libcmocka-dev python3 time'
 
 # need PACKAGE...: installs those that Debian or Ubuntu does not have yet.
@@ -23,14 +26,16 @@ need() {
 	$sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends $missing >&2
 }
 
-# build DIR [CMAKE-OPTION...]: configures and builds, and shows the log only if that fails.
+# build DIR [CMAKE-OPTION...]: configures, builds $targets or else everything, and shows the log
+# only if that fails.
 build() {
 	dir=$1
 	shift
 	mkdir -p "$dir"
 	generator=-GNinja
 	[ ! -f "$dir/CMakeCache.txt" ] || generator=
-	if ! { cmake -S "$root" -B "$dir" $generator "$@" && cmake --build "$dir" -j "$(nproc)"; } >"$dir/build.log" 2>&1; then
+	# shellcheck disable=SC2086
+	if ! { cmake -S "$root" -B "$dir" $generator "$@" && cmake --build "$dir" -j "$(nproc)" --target ${targets:-all}; } >"$dir/build.log" 2>&1; then
 		cat "$dir/build.log" >&2
 		exit 1
 	fi

@@ -1,5 +1,6 @@
 # unit/*.c and property/*.c are cmocka programs. e2e/test_*.py drive the built command.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+set(Python3_ROOT_DIR /usr CACHE PATH "The system's Python, which has the packaged modules")
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
@@ -23,6 +24,11 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script})
   set_tests_properties(${name} PROPERTIES LABELS e2e SKIP_RETURN_CODE 77
     ENVIRONMENT "PMUSIM=$<TARGET_FILE:pmusim>;PMUSIM_BUILD=${PROJECT_BINARY_DIR}")
+  # exec traces its programs, which LeakSanitizer cannot bear.
+  file(STRINGS ${script} runs_exec REGEX "exec_common")
+  if(runs_exec)
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+  endif()
 endforeach()
 
 file(GLOB extras CONFIGURE_DEPENDS */tests.cmake)

@@ -85,8 +85,8 @@ static int read_scalar(struct yaml_loader *l, struct node *node)
 	return 0;
 }
 
-static int check_new_key(struct yaml_loader *l, const struct node *map, size_t count, struct map *seen,
-			 const struct node *key)
+static int check_new_key(struct yaml_loader *l, const struct node *map, size_t count,
+			 struct map *seen, const struct node *key)
 {
 	if (key->kind != NODE_SCALAR)
 		return FAIL(l->diag, key->place,

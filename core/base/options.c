@@ -126,9 +126,9 @@ int options_parse(struct arena *arena, const struct option_spec *const *tables,
 {
 	static pthread_mutex_t getopt_lock = PTHREAD_MUTEX_INITIALIZER;
 	struct option_parser p = { .arena = arena,
-			    .tables = tables,
-			    .letters = { .arena = arena },
-			    .argc = (int)count + 1 };
+				   .tables = tables,
+				   .letters = { .arena = arena },
+				   .argc = (int)count + 1 };
 
 	*out = (struct options){ 0 };
 	text_add(&p.letters, "%s:", order == OPTIONS_BEFORE_WORDS ? "+" : "");
