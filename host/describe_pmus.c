@@ -6,26 +6,26 @@
 
 #define PMU_FOLDER "/sys/bus/event_source/devices"
 
-struct reader {
+struct pmu_reader {
 	struct arena *arena;
 	struct pmu *pmu;
 };
 
-static const char *pmu_file(const struct reader *r, const char *folder, const char *name,
+static const char *pmu_file(const struct pmu_reader *r, const char *folder, const char *name,
 			    const char *suffix)
 {
 	return sysfs_text(r->arena, arena_printf(r->arena, PMU_FOLDER "/%s/%s%s%s", r->pmu->name,
 						 folder, name, suffix));
 }
 
-static int list_files(const struct reader *r, const char *folder, strings *names)
+static int list_files(const struct pmu_reader *r, const char *folder, strings *names)
 {
 	*names = (strings){ 0 };
 	return sysfs_list(r->arena,
 			  arena_printf(r->arena, PMU_FOLDER "/%s/%s", r->pmu->name, folder), names);
 }
 
-static const char *companion(const struct reader *r, const strings *names, const char *event,
+static const char *companion(const struct pmu_reader *r, const strings *names, const char *event,
 			     const char *suffix)
 {
 	const size_t length = strlen(event);
@@ -37,7 +37,7 @@ static const char *companion(const struct reader *r, const strings *names, const
 	return NULL;
 }
 
-static int read_files(const struct reader *r)
+static int read_files(const struct pmu_reader *r)
 {
 	strings names;
 
@@ -127,7 +127,7 @@ static int count_topdown_metrics(const struct pmu *pmu)
 
 static int read_pmu(struct machine *machine, struct pmu *pmu, bool x86)
 {
-	const struct reader r = { &machine->arena, pmu };
+	const struct pmu_reader r = { &machine->arena, pmu };
 	const char *type = pmu_file(&r, "", "type", ""),
 		   *interval = pmu_file(&r, "", "perf_event_mux_interval_ms", "");
 	const char *cpus = pmu_file(&r, "", "cpus", ""), *cpumask = pmu_file(&r, "", "cpumask", "");

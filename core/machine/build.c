@@ -3,14 +3,14 @@
 
 #include "core/base/number.h"
 
-#include <string.h>
-
 enum { DEFAULT_DESCRIPTORS = 1 << 20, DEFAULT_MAP_ENTRIES = 100, DEFAULT_PARANOID = 2 };
 
 const char *const machine_keys[] = {
 	"version",
 	"name",
+	"names",
 	"extends",
+	"recorded",
 	"description",
 	"cpuid",
 	"sockets",
@@ -23,6 +23,10 @@ const char *const machine_keys[] = {
 	"cpus",
 	"kernel",
 	"rules",
+	"model_rule",
+	"with_rule",
+	"without_rule",
+	"mux_interval",
 	"nmi_watchdog",
 	"paranoid",
 	"descriptors",
@@ -60,8 +64,7 @@ static int build_metric(struct machine *machine, const struct node *node, struct
 	TRY(node_choice(node_get(node, "constraint"), metric_constraint_names, &constraint, diag));
 	metric.constraint = (enum metric_constraint)constraint;
 	metric.place = node_text_place(expression);
-	metric.builtin = node->place.file &&
-			 strncmp(node->place.file, BUILTIN_PREFIX, strlen(BUILTIN_PREFIX)) == 0;
+	metric.builtin = place_is_builtin(node->place);
 	PUSH(&machine->arena, machine->metrics, metric);
 	return 0;
 }
@@ -97,17 +100,37 @@ static int build_limits(struct machine *machine, const struct node *root, struct
 			&machine->kernel.bperf_map_entries, diag);
 }
 
+/* Only the first of `cpuid` matters to a loaded machine: the rest, and `names`, only find it. */
+static int build_identity(struct machine *machine, const struct node *root, struct diag *diag)
+{
+	const struct node *ids = node_get(root, "cpuid"), *names = node_get(root, "names");
+	const bool listed = ids && ids->kind == NODE_LIST;
+	const char *text = "";
+
+	machine->description = "";
+	machine->recorded = machine->builtin;
+	TRY(node_string(node_get(root, "name"), &machine->name, diag));
+	TRY(node_string(node_get(root, "description"), &machine->description, diag));
+	TRY(node_bool(node_get(root, "recorded"), &machine->recorded, diag));
+	TRY(node_string(listed ? ids->first : ids, &text, diag));
+	machine->hardware.cpuid = cpuid_example(&machine->arena, text);
+	FOR_EACH_CHILD(id, ids)
+		TRY(node_string(id, &text, diag));
+	if (names && names->kind != NODE_MAP)
+		TRY(node_expect(names, NODE_LIST, diag));
+	FOR_EACH_CHILD(name, names)
+		if (!name->key || name->kind != NODE_NULL)
+			TRY(node_string(name, &text, diag));
+	return 0;
+}
+
 int machine_build(struct machine *machine, const struct node *root, struct diag *diag)
 {
 	const struct node *definitions = node_get(root, "metrics"), *pmus = node_get(root, "pmus");
 
-	machine->description = machine->hardware.cpuid = "";
 	machine->hardware.tsc_hz = 2500000000;
-	TRY(node_string(node_get(root, "name"), &machine->name, diag));
-	TRY(node_string(node_get(root, "description"), &machine->description, diag));
-	TRY(node_string(node_get(root, "cpuid"), &machine->hardware.cpuid, diag));
+	TRY(build_identity(machine, root, diag));
 	TRY(node_bool(node_get(root, "constraints_unknown"), &machine->constraints_unknown, diag));
-	TRY(kernel_build(&machine->kernel, root, diag));
 	TRY(build_limits(machine, root, diag));
 	TRY(machine_build_topology(machine, root, diag));
 	if (!pmus)

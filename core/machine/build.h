@@ -2,10 +2,9 @@
 #ifndef PMUSIM_CORE_MACHINE_BUILD_H
 #define PMUSIM_CORE_MACHINE_BUILD_H
 
+#include "core/machine/builtin.h"
 #include "core/machine/machine.h"
-
-/* The start of the file name in the places of built-in machines. */
-#define BUILTIN_PREFIX "built-in "
+#include "core/machine/merge.h"
 
 extern const char *const machine_keys[];
 extern const char *const pmu_keys[];
@@ -24,9 +23,5 @@ int machine_build_pmus(struct machine *machine, const struct node *pmus, struct 
 /* Reads the keys that say which events exist and where they may go. */
 int pmu_build_rules(struct arena *arena, struct pmu *pmu, const struct node *node,
 		    struct diag *diag);
-
-/* Lays `over` on `base`: maps merge by key, null removes a key, anything else replaces. */
-int node_merge(struct arena *arena, const struct node *base, const struct node *over,
-	       struct node **out);
 
 #endif

@@ -66,6 +66,7 @@ static int from_numbers(struct machine *machine, const struct node *root, struct
 		}
 	}
 	machine->hardware.smt = threads > 1;
+	machine->hardware.layout = (struct cpu_layout){ sockets, cores, threads, small };
 	return 0;
 }
 

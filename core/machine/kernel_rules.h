@@ -65,6 +65,9 @@ enum kernel_rule {
 	RULE_AMD_CORE_ENERGY,
 	RULE_AMD_UNCORE_VALIDATES,
 
+	/* Arm's driver. */
+	RULE_ARM_BRANCHES_RETIRED,
+
 	/* The models that Intel's core driver knows. Any other gets the architectural driver. */
 	RULE_KNOWS_JASPER_LAKE,
 	RULE_KNOWS_SAPPHIRE_RAPIDS,

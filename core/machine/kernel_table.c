@@ -284,6 +284,12 @@ const struct kernel_rule_info kernel_rules[NR_KERNEL_RULES] = {
 		"an AMD uncore group larger than its PMU opens and never runs",
 		{ { 6, 1, 188 }, { 6, 12, 110 } },
 	},
+	[RULE_ARM_BRANCHES_RETIRED] = {
+		"arm_branches_retired", { 6, 4, 0 },
+		"on Arm, branch-instructions is BR_RETIRED",
+		"on Arm, branch-instructions is PC_WRITE_RETIRED, and ENOENT on Neoverse",
+		NO_BACKPORTS,
+	},
 	[RULE_KNOWS_JASPER_LAKE] = {
 		"knows_jasper_lake", { 5, 10, 0 }, MODEL("Jasper Lake"), NO_BACKPORTS,
 	},

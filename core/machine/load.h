@@ -2,22 +2,13 @@
 #ifndef PMUSIM_CORE_MACHINE_LOAD_H
 #define PMUSIM_CORE_MACHINE_LOAD_H
 
+#include "core/machine/builtin.h"
 #include "core/machine/machine.h"
 
 #include <stdio.h>
 
-struct builtin_machine {
-	const char *name, *text;
-};
-
-/* Ends with a NULL name. Generated from builtin/ at build time. */
-extern const struct builtin_machine builtin_machines[];
-
-/* The name of the built-in machine with this CPU, or NULL. */
-const char *machine_builtin_for(const char *cpuid);
-
 struct machine_source {
-	const char *name; /* a built-in name or a path */
+	const char *name; /* a built-in name, a common name, a CPU id or a path */
 	const char *text; /* if not NULL, the file's content, and `name` only names it */
 	const struct node *tree; /* likewise, already parsed; must outlive the machine */
 	struct place place; /* where it was asked for; a relative path starts beside this file */

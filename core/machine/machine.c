@@ -1,9 +1,6 @@
 /* Questions about a machine as a whole. */
 #include "core/machine/machine.h"
 
-#include "core/base/number.h"
-
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -22,20 +19,6 @@ void machine_free(struct machine *machine)
 	machine_free(machine->model);
 	arena_free(&machine->arena);
 	free(machine);
-}
-
-bool cpuids_agree(const char *a, const char *b)
-{
-	const uint64_t arm_version = 0x00f0000f;
-	uint64_t x, y;
-	int dashes = 0;
-
-	if (parse_u64(a, &x) && parse_u64(b, &y))
-		return (x & ~arm_version) == (y & ~arm_version);
-	for (; *a && tolower((unsigned char)*a) == tolower((unsigned char)*b) && dashes < 3;
-	     a++, b++)
-		dashes += *a == '-';
-	return dashes == 3 || ((!*a || *a == '-') && (!*b || *b == '-'));
 }
 
 const struct pmu *machine_pmu_named(const struct machine *machine, const char *name)
@@ -157,6 +140,26 @@ int machine_count_nodes(const struct machine *machine)
 	FOR_EACH_CPU(cpu, &machine->hardware.online)
 		nodes = MAX(nodes, machine->hardware.cpus[cpu].node + 1);
 	return nodes;
+}
+
+const char *machine_setting_to_fit(struct arena *arena, const struct machine *machine, int cpu)
+{
+	const struct cpu_layout *now = &machine->hardware.layout;
+
+	if (!now->sockets || cpu < machine->hardware.nr_cpus || cpu >= MAX_MACHINE_CPUS)
+		return NULL;
+	const int per_socket = cpu / now->sockets + 1;
+	const int cores = (per_socket + now->threads - 1) / now->threads;
+
+	/* On a hybrid the highest numbers are small cores, and the others keep their kind. */
+	if (now->small_cores)
+		return per_socket * now->sockets > MAX_MACHINE_CPUS
+			       ? NULL
+			       : arena_printf(arena, "small_cores=%d",
+					      per_socket - now->cores * now->threads);
+	return cores * now->threads * now->sockets > MAX_MACHINE_CPUS
+		       ? NULL
+		       : arena_printf(arena, "cores=%d", cores);
 }
 
 static int compare_pmus(const void *a, const void *b)

@@ -6,6 +6,7 @@
 #define PMUSIM_CORE_MACHINE_MACHINE_H
 
 #include "core/base/node.h"
+#include "core/machine/cpuid.h"
 #include "core/machine/kernel_rules.h"
 #include "core/machine/pmu.h"
 
@@ -31,11 +32,17 @@ struct metric {
 };
 typedef VEC(struct metric) metrics;
 
+/* The settings that lay out the CPUs. All are 0 if the CPUs were listed one by one. */
+struct cpu_layout {
+	int sockets, cores, threads, small_cores;
+};
+
 /* CPUs and PMUs. It never changes; a simulator copies what hotplug does. */
 struct hardware {
 	const char *cpuid;
 	int nr_cpus; /* one more than the highest CPU number */
 	struct cpu *cpus;
+	struct cpu_layout layout;
 	struct cpuset online;
 	bool smt;
 	uint64_t tsc_hz; /* 0 if unknown */
@@ -57,6 +64,12 @@ struct machine {
 	struct kernel_config kernel;
 	struct process_limits limits;
 
+	const char *builtin; /* the built-in machine that it is or extends, or NULL */
+	/* For a near relative, the recorded machine that it extends; else as `builtin`. */
+	const char *recorded_relative;
+	bool recorded; /* its answers were compared with a real kernel's */
+	bool architectural; /* the kernel does not know its CPU, and gives it the generic driver */
+	const struct node *tree; /* its files and settings, merged; NULL for a real machine */
 	bool constraints_unknown; /* it was captured from a CPU with no built-in model */
 	/* For a real machine: the built-in one that lends it names, or NULL. */
 	struct machine *model;
@@ -73,9 +86,6 @@ const struct pmu *machine_pmu_of_type(const struct machine *machine, uint32_t ty
 const struct pmu *machine_core_pmu(const struct machine *machine, int cpu);
 bool machine_is_hybrid(const struct machine *machine);
 
-/* Whether two CPU ids differ at most in stepping, or on Arm in variant and revision. */
-bool cpuids_agree(const char *a, const char *b);
-
 /* The PMU that the kernel hands an attr to, or NULL. */
 const struct pmu *machine_pmu_for(const struct machine *machine, const struct perf_event_attr *attr,
 				  int cpu);
@@ -90,6 +100,9 @@ int machine_count_domains(const struct machine *machine, enum scope scope);
 int machine_read_cpus(const struct machine *machine, const struct node *node, struct cpuset *out,
 		      struct diag *diag);
 int machine_count_nodes(const struct machine *machine);
+
+/* A setting such as "cores=3" that adds just enough CPUs to have this one; NULL if none does. */
+const char *machine_setting_to_fit(struct arena *arena, const struct machine *machine, int cpu);
 void machine_sort_pmus(struct machine *machine);
 
 /* Gives each core its own cluster and first two cache levels, and each die a third level. */

@@ -1,0 +1,33 @@
+/* Edits trees of YAML nodes. Nothing is changed in place: an edit gives a new node. */
+#ifndef PMUSIM_CORE_MACHINE_MERGE_H
+#define PMUSIM_CORE_MACHINE_MERGE_H
+
+#include "core/base/node.h"
+
+/* Lays `over` on `base`: maps merge by key, null removes a key, anything else replaces. */
+int node_merge(struct arena *arena, const struct node *base, const struct node *over,
+	       struct node **out);
+
+/* Likewise, but a key of `over` replaces that of `base` whole. */
+int node_replace_keys(struct arena *arena, const struct node *base, const struct node *over,
+		      struct node **out);
+
+/* A copy of a map or a list, filled one child at a time. */
+struct node_copy {
+	struct node *node, **tail;
+};
+
+int node_copy_start(struct arena *arena, const struct node *original, struct node_copy *copy);
+int node_copy_add(struct arena *arena, struct node_copy *copy, const struct node *child);
+
+/* Gives `*map` this value under `key`. A NULL value removes the key. */
+int node_set(struct arena *arena, const struct node **map, const char *key,
+	     const struct node *value);
+
+/* Leaves `*map` without these keys. */
+int node_remove(struct arena *arena, const struct node **map, const char *const *keys);
+
+/* Whether a child's key is in a NULL-ended list, in any letter case. */
+bool node_key_among(const struct node *child, const char *const *keys);
+
+#endif

@@ -1,0 +1,139 @@
+/* Settings: dotted keys that change one value of a machine file. */
+#include "core/machine/settings.h"
+
+#include "core/machine/build.h"
+#include "core/machine/overlay.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_SETTING_DEPTH = 8 };
+
+/* The entry under `pmus` that a setting's first word means; a box stands for its whole family. */
+static const char *pmu_entry(const struct node *root, const char *word)
+{
+	const struct node *pmus = node_get(root, "pmus");
+
+	if (!pmus || pmus->kind != NODE_MAP)
+		return NULL;
+	FOR_EACH_CHILD(entry, pmus) {
+		const struct pmu family = { .name = entry->key }, box = { .name = word };
+
+		if (pmu_matches(&family, word) || pmu_matches(&box, entry->key))
+			return node_get(pmus, word) ? word : entry->key;
+	}
+	return NULL;
+}
+
+static int setting_path(struct arena *arena, const struct node *root, const struct node *setting,
+			strings *path, struct diag *diag)
+{
+	const struct place place = node_key_place(setting);
+	strings words = { 0 };
+
+	TRY(strings_split(arena, &words, setting->key, "."));
+	if (!words.n || !words.v[0] || words.n > MAX_SETTING_DEPTH)
+		return FAIL(diag, place, "'%.200s' is not a setting", setting->key);
+	const char *entry = words.n > 1 ? pmu_entry(root, words.v[0]) : NULL;
+
+	if (entry && word_choose(words.v[0], machine_keys, "setting", place, diag) < 0) {
+		TRY(overlay_check_pmu_key(arena, words.v[1], "PMU setting", place, diag));
+		PUSH(arena, *path, "pmus");
+		words.v[0] = entry;
+	} else if (words.n > 1 &&
+		   word_choose(words.v[0], machine_keys, "setting", place, diag) < 0) {
+		struct near_miss miss = { .typed = words.v[0] };
+		const struct node *pmus = node_get(root, "pmus");
+
+		FOR_EACH_CHILD(pmu, pmus)
+			near_miss_offer(&miss, pmu->key ? pmu->key : "");
+		near_miss_offer(&miss, "bperf");
+		near_miss_offer(&miss, "rules");
+		return FAIL_UNKNOWN(diag, place, "PMU", &miss);
+	} else {
+		TRY(word_choose(words.v[0], machine_keys, "setting", place, diag));
+	}
+	for (size_t i = 0; i < words.n; i++) {
+		const struct node word = { .key = words.v[i] };
+
+		if (node_key_among(&word, WORDS("extends", "with_rule", "without_rule")) ||
+		    (!i && node_key_among(&word, WORDS("version"))))
+			return FAIL(diag, place,
+				    "'%s' belongs in a machine file; it is not a setting",
+				    words.v[i]);
+		PUSH(arena, *path, words.v[i]);
+	}
+	return 0;
+}
+
+int setting_as_layer(struct arena *arena, const struct node *root, const struct node *setting,
+		     const struct node **layer, struct diag *diag)
+{
+	strings path = { 0 };
+	struct node *chain;
+
+	TRY(setting_path(arena, root, setting, &path, diag));
+	ALLOC(arena, chain, path.n + 1);
+	for (size_t i = 0; i <= path.n; i++) {
+		chain[i] = *setting;
+		chain[i].next = NULL;
+		chain[i].key = i ? path.v[i - 1] : NULL;
+		if (i < path.n) {
+			chain[i].kind = NODE_MAP;
+			chain[i].first = &chain[i + 1];
+		}
+	}
+	*layer = chain;
+	return 0;
+}
+
+bool setting_is_of_kernel(const struct node *setting)
+{
+	const char *key = setting->key + strspn(setting->key, " .");
+	const size_t length = strcspn(key, " .");
+
+	return (length == strlen("kernel") && strncasecmp(key, "kernel", length) == 0) ||
+	       (length == strlen("rules") && strncasecmp(key, "rules", length) == 0) ||
+	       (length == strlen("model_rule") && strncasecmp(key, "model_rule", length) == 0);
+}
+
+int machine_put_setting(struct arena *arena, struct node **settings, const char *key,
+			const struct node *value)
+{
+	struct node setting = *value;
+
+	if (!*settings) {
+		ALLOC(arena, *settings, 1);
+		**settings = (struct node){ .kind = NODE_MAP, .text = "" };
+	}
+	struct node_copy all = { *settings, &(*settings)->first };
+
+	while (*all.tail)
+		all.tail = &(*all.tail)->next;
+	setting.key = key;
+	return node_copy_add(arena, &all, &setting);
+}
+
+int machine_add_setting(struct arena *arena, struct node **settings, const char *assignment,
+			struct diag *diag)
+{
+	const struct place place = { "--set", 1, 1 };
+	const char *equals = strchr(assignment, '=');
+	strings value = { 0 };
+
+	if (equals)
+		TRY(strings_split(arena, &value, equals + 1, ""));
+	if (!value.n)
+		return FAIL(diag, place, "expected KEY=VALUE, not '%.200s'", assignment);
+	const struct node node = {
+		.kind = strcasecmp(value.v[0], "null") == 0 ? NODE_NULL : NODE_SCALAR,
+		.place = place_within(place, assignment, (size_t)(equals + 1 - assignment)),
+		.key_line = 1,
+		.key_column = 1,
+		.text = value.v[0],
+	};
+
+	return machine_put_setting(arena, settings,
+				   arena_strndup(arena, assignment, (size_t)(equals - assignment)),
+				   &node);
+}
