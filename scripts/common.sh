@@ -40,3 +40,9 @@ build() {
 		exit 1
 	fi
 }
+
+# The optimised build that the tests and the benchmarks share.
+build_plain() {
+	build "$root/build/test" -DPMUSIM_TESTS=ON -DPMUSIM_WERROR=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+		-DCMAKE_C_FLAGS_RELWITHDEBINFO='-O2 -g1 -DNDEBUG'
+}

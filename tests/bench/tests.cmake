@@ -1,4 +1,5 @@
-# Built with the tests, so that it is checked with them; only scripts/bench runs it.
+# Built with the tests, so that they are checked with them; only scripts/bench runs them.
+add_executable(hold_events ${CMAKE_CURRENT_LIST_DIR}/hold_events.c)
 add_executable(read_bench ${CMAKE_CURRENT_LIST_DIR}/read_bench.c)
 target_link_libraries(read_bench PRIVATE pmusim::pmusim)
 add_executable(example_count ${PROJECT_SOURCE_DIR}/examples/count.c)
