@@ -15,7 +15,7 @@ static const struct option_spec own_options[] = {
 static const struct option_spec *const tables[] = { own_options, machine_options, stat_options,
 						    NULL };
 
-struct job {
+struct explain_job {
 	struct model model;
 	struct runner runner;
 	struct explanation explanation;
@@ -33,7 +33,7 @@ static bool names_scenario(const struct request *request)
 	       (access(word, R_OK) == 0 && access(word, X_OK) != 0);
 }
 
-static int explain_files(struct job *job, struct call *call, struct options *options)
+static int explain_files(struct explain_job *job, struct call *call, struct options *options)
 {
 	const struct option_spec *const allowed[] = { own_options, machine_options, NULL };
 	scenarios all = { 0 };
@@ -50,7 +50,7 @@ static int explain_files(struct job *job, struct call *call, struct options *opt
 	return 0;
 }
 
-static int explain(struct job *job, struct call *call)
+static int explain(struct explain_job *job, struct call *call)
 {
 	const struct explanation *x = &job->explanation;
 	struct request request;
@@ -84,17 +84,12 @@ static int explain(struct job *job, struct call *call)
 
 static int run(struct call *call)
 {
-	struct job job = { 0 };
+	struct explain_job job = { 0 };
 	const int status = explain(&job, call);
 
 	runner_free(&job.runner);
 	model_free(&job.model);
-	/* What keeps stat from counting at all, such as a group of shared counters, is an answer
-	 * too. */
-	if (status != -ECANCELED)
-		return status;
-	fprintf(stderr, "pmusim: no event counts: %s\n", call->diag.text);
-	return EXIT_FAILED;
+	return status;
 }
 
 const struct cli_command explain_command = {

@@ -7,10 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-static bool has(const struct editor *e, enum edit edit)
-{
-	return e->edits & BIT(edit);
-}
+enum { USUAL_DESCRIPTORS = 1024, OTHER_DESCRIPTORS = 64 };
 
 static bool in_table(const struct option_spec *table, const struct option_spec *spec)
 {
@@ -65,51 +62,100 @@ int request_arguments(struct arena *arena, const struct request *request, string
 	return 0;
 }
 
-static bool sets(const struct given_option *option, const char *key)
+uint64_t edit_descriptors(const struct editor *e)
 {
-	const char *text = option->value + strspn(option->value, " ");
+	const struct session *session = &e->original->run.session;
+	uint64_t limit = USUAL_DESCRIPTORS;
+	const size_t places = edit_has(e, EDIT_ALL_CPUS)
+				      ? (size_t)cpuset_count(&e->model->machine->hardware.online)
+				      : session->targets.n;
 
-	return option_is(option, "set") && strncasecmp(text, key, strlen(key)) == 0 &&
-	       strchr("= ", text[strlen(key)]);
+	while (limit < session->list->events.n * places + OTHER_DESCRIPTORS)
+		limit *= 2;
+	return limit;
 }
 
-static int add_setting(const struct editor *e, struct options *out, const char *assignment)
+int edit_settings(const struct editor *e, strings *out)
 {
-	const struct option_spec *spec = machine_options;
+	if (edit_has(e, EDIT_DESCRIPTORS)) {
+		const uint64_t limit = edit_descriptors(e);
 
-	while (strcmp(spec->name, "set") != 0)
-		spec++;
-	PUSH(e->arena, out->given, (struct given_option){ spec, assignment });
+		PUSH(e->arena, *out, arena_printf(e->arena, "descriptors=%" PRIu64, limit));
+		if (node_get(e->model->source.settings, "descriptors_hard") || e->model->captured)
+			PUSH(e->arena, *out,
+			     arena_printf(e->arena, "descriptors_hard=%" PRIu64, limit));
+	}
+	if (edit_has(e, EDIT_WATCHDOG))
+		PUSH(e->arena, *out, "nmi_watchdog=0");
+	if (edit_has(e, EDIT_PRIVILEGE))
+		PUSH(e->arena, *out, "paranoid=0");
+	if (edit_has(e, EDIT_RIVALS))
+		PUSH(e->arena, *out, "rivals=null");
+	if (edit_has(e, EDIT_SMT))
+		PUSH(e->arena, *out, "threads=1");
+	if (edit_has(e, EDIT_KERNEL))
+		PUSH(e->arena, *out, arena_printf(e->arena, "kernel=%s", e->kernel));
 	return 0;
 }
 
-int edit_machine_options(const struct editor *e, struct options *out)
+const char *edit_preparation(const struct editor *e)
+{
+	struct text text = { .arena = e->arena };
+
+	if (!e->model->captured)
+		return NULL;
+	if (edit_has(e, EDIT_WATCHDOG) || edit_has(e, EDIT_PRIVILEGE))
+		text_add(&text, "sudo sysctl%s%s",
+			 edit_has(e, EDIT_WATCHDOG) ? " kernel.nmi_watchdog=0" : "",
+			 edit_has(e, EDIT_PRIVILEGE) ? " kernel.perf_event_paranoid=0" : "");
+	/* The hard limit is what ran out, and `ulimit` cannot raise that. */
+	if (edit_has(e, EDIT_DESCRIPTORS))
+		text_add(&text, "%ssudo prlimit --pid $$ --nofile=%" PRIu64,
+			 text.length ? " && " : "", edit_descriptors(e));
+	return text.bytes;
+}
+
+static bool is_overridden(const struct given_option *option, const strings *settings)
+{
+	const char *text = option->value + strspn(option->value, " ");
+
+	for (size_t i = 0; option_is(option, "set") && i < settings->n; i++) {
+		const size_t length = strcspn(settings->v[i], "=");
+
+		if (strncasecmp(text, settings->v[i], length) == 0 && strchr("= ", text[length]))
+			return true;
+	}
+	return false;
+}
+
+static int add_machine_options(const struct editor *e, strings *out)
 {
 	const struct options *given = &e->original->request.options;
-	bool rivals_remain = true;
+	const struct model *model = e->model;
+	strings settings = { 0 };
 
-	*out = (struct options){ 0 };
+	TRY(edit_settings(e, &settings));
 	for (size_t i = 0; i < given->given.n; i++) {
 		const struct given_option *option = &given->given.v[i];
+		const bool names_rivals = option_is(option, "rival") ||
+					  (option_is(option, "workload") && model->file_has_rivals);
 
-		if (has(e, EDIT_RIVALS) &&
-		    (option_is(option, "rival") || option_is(option, "workload") ||
-		     sets(option, "rivals"))) {
-			rivals_remain = strpbrk(
-				options_get(given, "machine") ? options_get(given, "machine") : "",
-				"/.");
-			continue;
-		}
-		if (in_table(machine_options, option->spec) &&
-		    !(has(e, EDIT_WATCHDOG) && sets(option, "nmi_watchdog")) &&
-		    !(has(e, EDIT_PRIVILEGE) && sets(option, "paranoid")))
-			PUSH(e->arena, out->given, *option);
+		if (in_table(machine_options, option->spec) && !is_overridden(option, &settings) &&
+		    !(edit_has(e, EDIT_RIVALS) && names_rivals) &&
+		    (!model->captured || option_is(option, "events-dir")))
+			TRY(add_option(e->arena, out, option));
 	}
-	if (has(e, EDIT_WATCHDOG))
-		TRY(add_setting(e, out, "nmi_watchdog=0"));
-	if (has(e, EDIT_PRIVILEGE))
-		TRY(add_setting(e, out, "paranoid=0"));
-	return has(e, EDIT_RIVALS) && rivals_remain ? add_setting(e, out, "rivals=null") : 0;
+	const bool file_has_none =
+		node_count(model->machine->rivals) == node_count(model->given_rivals) &&
+		model->given_rivals;
+
+	for (size_t i = 0; !model->captured && i < settings.n; i++) {
+		if (file_has_none && strcmp(settings.v[i], "rivals=null") == 0)
+			continue;
+		PUSH(e->arena, *out, "--set");
+		PUSH(e->arena, *out, settings.v[i]);
+	}
+	return 0;
 }
 
 /* `letters` less those of `drop`, with each of `more` that it lacks. */
@@ -138,19 +184,26 @@ static const struct event *event_of(const struct event_list *list, size_t item)
 
 static bool loses_levels(const struct editor *e, size_t item)
 {
-	return has(e, EDIT_LEVELS) &&
+	return edit_has(e, EDIT_LEVELS) &&
 	       event_lacks_levels(event_of(&e->original->selection.list, item));
 }
 
 static bool leaves_group(const struct editor *e, size_t item)
 {
-	return (has(e, EDIT_REGROUP) && e->unsupported[item]) || loses_levels(e, item);
+	return (edit_has(e, EDIT_REGROUP) && e->unsupported[item]) || loses_levels(e, item);
+}
+
+/* The modifiers that go from every event and group. */
+static const char *unwanted_letters(const struct editor *e)
+{
+	return arena_printf(e->arena, "%s%s", edit_has(e, EDIT_UNPIN) ? "DdeE" : "",
+			    edit_has(e, EDIT_UNSHARE) ? "bB" : "");
 }
 
 static const char *spell(const struct editor *e, size_t index, bool loose)
 {
 	const struct item *item = &e->original->selection.list.items.v[index];
-	const char *drop = arena_printf(e->arena, "Ww%s%s", has(e, EDIT_UNPIN) ? "DdeE" : "",
+	const char *drop = arena_printf(e->arena, "Ww%s%s", unwanted_letters(e),
 					loses_levels(e, index) ? "uUkKhHGgIi" : "");
 	const char *letters =
 		merge_letters(e->arena, item->modifiers, loose ? item->set_modifiers : "", drop);
@@ -182,7 +235,7 @@ static const char *write_items(const struct editor *e, size_t count)
 	struct text out = { .arena = e->arena };
 
 	for (size_t first = 0, end; first < count; first = end) {
-		const bool keep = items[first].braced && !has(e, EDIT_SPLIT);
+		const bool keep = items[first].braced && !edit_has(e, EDIT_SPLIT);
 		size_t inside = 0;
 
 		for (end = first; end < count && items[end].set == items[first].set; end++)
@@ -190,13 +243,13 @@ static const char *write_items(const struct editor *e, size_t count)
 				text_add(&out, "%s%s", inside++ ? "," : "{", spell(e, end, false));
 		if (inside) {
 			const char *letters = merge_letters(e->arena, items[first].set_modifiers,
-							    has(e, EDIT_WEAK) ? "W" : "",
-							    has(e, EDIT_UNPIN) ? "DdeE" : "");
+							    edit_has(e, EDIT_WEAK) ? "W" : "",
+							    unwanted_letters(e));
 
 			text_add(&out, "}%s%s,", *letters ? ":" : "", letters);
 		}
 		for (size_t i = first; i < end; i++) {
-			if (has(e, EDIT_SPLIT))
+			if (edit_has(e, EDIT_SPLIT))
 				add_loose(e, &out, i);
 			else if (!keep || leaves_group(e, i))
 				text_add(&out, "%s,", spell(e, i, true));
@@ -212,10 +265,10 @@ static int add_events(const struct editor *e, strings *out, struct diag *diag)
 				 options_get(&e->original->request.options, "topdown");
 	const char *list = write_items(e, selection->written_items);
 
-	if (has(e, EDIT_REGROUP) && *list)
+	if (edit_has(e, EDIT_REGROUP) && *list)
 		TRY(plan_regroup(e->arena, e->catalog, list,
-				 has(e, EDIT_TASK_CPU) ? e->task_cpu
-						       : e->original->request.task_cpu,
+				 edit_has(e, EDIT_TASK_CPU) ? e->task_cpu
+							    : e->original->request.task_cpu,
 				 &list, diag));
 	if (*list) {
 		PUSH(e->arena, *out, "-e");
@@ -240,69 +293,46 @@ static uint64_t longer_duration(const struct editor *e)
 
 static bool is_dropped(const struct editor *e, const struct given_option *option)
 {
+	if (e->model->captured && (option_is(option, "accuracy") ||
+				   (option_is(option, "duration") && e->original->request.command)))
+		return true;
 	if (is_one_of(option, WORDS("event", "pfm-events")))
 		return e->edits & LIST_EDITS;
+	if (is_one_of(option, WORDS("bpf-counters", "bpf-attr-map")))
+		return edit_has(e, EDIT_UNSHARE);
 	if (is_one_of(option, WORDS("all-user", "all-kernel")))
-		return has(e, EDIT_LEVELS);
+		return edit_has(e, EDIT_LEVELS);
 	if (is_one_of(option, WORDS("duration", "timeout", "interval-count", "delay")))
-		return has(e, EDIT_LONGER);
+		return edit_has(e, EDIT_LONGER);
 	if (is_one_of(option, WORDS("pid", "tid", "cpu", "all-cpus", "per-thread")))
-		return has(e, EDIT_ALL_CPUS);
+		return edit_has(e, EDIT_ALL_CPUS);
 	return !in_table(stat_options, option->spec) ||
-	       (option_is(option, "task-cpu") && has(e, EDIT_TASK_CPU));
+	       (option_is(option, "task-cpu") && edit_has(e, EDIT_TASK_CPU));
 }
 
 int edit_arguments(const struct editor *e, strings *out, struct diag *diag)
 {
 	const struct request *request = &e->original->request;
 	struct arena *arena = e->arena;
-	struct options machine;
 
-	TRY(edit_machine_options(e, &machine));
-	for (size_t i = 0; i < machine.given.n; i++)
-		TRY(add_option(arena, out, &machine.given.v[i]));
+	TRY(add_machine_options(e, out));
 	/* A longer run adds a task, which must not change what is counted. */
-	if (has(e, EDIT_ALL_CPUS) || (has(e, EDIT_LONGER) && e->original->selection.cpu_wide &&
-				      !request->all_cpus && !request->cpu_list))
+	if (edit_has(e, EDIT_ALL_CPUS) ||
+	    (edit_has(e, EDIT_LONGER) && e->original->selection.cpu_wide && !request->all_cpus &&
+	     !request->cpu_list))
 		PUSH(arena, *out, "-a");
 	if (e->edits & LIST_EDITS)
 		TRY(add_events(e, out, diag));
 	for (size_t i = 0; i < request->options.given.n; i++)
 		if (!is_dropped(e, &request->options.given.v[i]))
 			TRY(add_option(arena, out, &request->options.given.v[i]));
-	if (has(e, EDIT_TASK_CPU)) {
+	if (edit_has(e, EDIT_TASK_CPU)) {
 		PUSH(arena, *out, "--task-cpu");
 		PUSH(arena, *out, arena_printf(arena, "%d", e->task_cpu));
 	}
-	if (!has(e, EDIT_LONGER))
+	if (!edit_has(e, EDIT_LONGER))
 		return add_command(arena, out, request->command);
 	PUSH(arena, *out, "--duration");
 	PUSH(arena, *out, format_duration(arena, longer_duration(e)));
 	return arena_status(arena, 0);
-}
-
-const char *edit_describe(const struct editor *e)
-{
-	const char *const phrases[NR_EDITS] = {
-		"make the groups weak, so that perf splits one that is refused",
-		e->original->selection.written_items ? "regroup the events"
-						     : "do not group the metrics' events",
-		"split the groups, so that the events take turns",
-		"drop the u and k modifiers where the PMU takes none",
-		"measure a task that is busy for longer",
-		arena_printf(e->arena, "run the task on CPU %d", e->task_cpu),
-		"drop the pinned and exclusive modifiers",
-		"count on all CPUs",
-		"turn the NMI watchdog off",
-		"stop the PMU's other users",
-		"lower perf_event_paranoid to 0",
-	};
-	struct text text = { .arena = e->arena };
-
-	for (enum edit edit = 0; edit < NR_EDITS; edit++)
-		if (has(e, edit))
-			text_add(&text, "%s%s", text.length ? ", and " : "", phrases[edit]);
-	if (text.bytes)
-		text.bytes[0] = (char)(text.bytes[0] & ~0x20);
-	return text_get(&text);
 }

@@ -2,7 +2,7 @@
 #ifndef PMUSIM_ANALYSIS_EXPLAIN_EDIT_H
 #define PMUSIM_ANALYSIS_EXPLAIN_EDIT_H
 
-#include "analysis/explain/explain.h"
+#include "analysis/setup/simulation.h"
 
 /* From the least intrusive to the most. The first three exclude one another. */
 enum edit {
@@ -13,15 +13,19 @@ enum edit {
 	EDIT_LONGER,
 	EDIT_TASK_CPU,
 	EDIT_UNPIN,
+	EDIT_UNSHARE,
 	EDIT_ALL_CPUS,
+	EDIT_DESCRIPTORS,
 	EDIT_WATCHDOG,
 	EDIT_RIVALS,
 	EDIT_PRIVILEGE,
+	EDIT_SMT,
+	EDIT_KERNEL,
 	NR_EDITS,
 };
 #define GROUPING_EDITS (BIT(EDIT_WEAK) | BIT(EDIT_REGROUP) | BIT(EDIT_SPLIT))
 
-#define LIST_EDITS (GROUPING_EDITS | BIT(EDIT_LEVELS) | BIT(EDIT_UNPIN))
+#define LIST_EDITS (GROUPING_EDITS | BIT(EDIT_LEVELS) | BIT(EDIT_UNPIN) | BIT(EDIT_UNSHARE))
 
 /* Whether its PMU refuses the u and k modifiers. */
 static inline bool event_lacks_levels(const struct event *event)
@@ -32,19 +36,37 @@ static inline bool event_lacks_levels(const struct event *event)
 
 struct editor {
 	struct arena *arena;
+	struct model *model;
 	struct catalog *catalog; /* of the machine as the edits leave it */
 	const struct rehearsal *original;
 	uint64_t edits;
 	int task_cpu; /* for EDIT_TASK_CPU */
+	const char *kernel; /* for EDIT_KERNEL */
+	bool kernel_onward; /* any later one would do too */
 	const bool *unsupported; /* for each item of the original: nothing can make it count */
 };
 
-/* The MACHINE options after the edits. */
-int edit_machine_options(const struct editor *editor, struct options *out);
+static inline bool edit_has(const struct editor *editor, enum edit edit)
+{
+	return editor->edits & BIT(edit);
+}
 
-/* All the arguments after the edits. */
+/* For EDIT_DESCRIPTORS: a round number with room for every counter and the other files. */
+uint64_t edit_descriptors(const struct editor *editor);
+
+/* A request as arguments again, without the options that only `explain` has. */
+int request_arguments(struct arena *arena, const struct request *request, strings *out);
+
+/* The KEY=VALUE settings that the edits add, for model_vary(). */
+int edit_settings(const struct editor *editor, strings *out);
+
+/* All the arguments after the edits. For the real machine, only such as it takes. */
 int edit_arguments(const struct editor *editor, strings *out, struct diag *diag);
 
-const char *edit_describe(const struct editor *editor);
+/* On the real machine, the shell command that makes those settings; else NULL. */
+const char *edit_preparation(const struct editor *editor);
+
+/* Says all that the edits change, which takes the run that they ended with. */
+int edit_describe(const struct editor *editor, const struct rehearsal *result, const char **out);
 
 #endif

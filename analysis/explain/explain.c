@@ -1,6 +1,10 @@
 /* Explains a perf stat command line, by running it on the simulator and asking what happened. */
 #include "analysis/explain/explain.h"
 
+#include "analysis/explain/edit.h"
+#include "analysis/explain/fixes.h"
+#include "analysis/explain/kernels.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,9 +34,9 @@ static const char *selected_by(struct arena *arena, const struct event_list *lis
 }
 
 /* perf may have reordered the events; they are told in the order given. */
-static int list_events(struct arena *arena, const struct rehearsal *r, struct explanation *out)
+static int list_events(struct arena *arena, const struct assessment *a, struct explanation *out)
 {
-	const struct event_list *list = &r->selection.list;
+	const struct event_list *list = &a->run.selection.list;
 	size_t *sizes, *next;
 
 	ALLOC(arena, sizes, list->items.n);
@@ -49,9 +53,8 @@ static int list_events(struct arena *arena, const struct rehearsal *r, struct ex
 		const char *name = sizes[event->item] > 1 ? event->box_name : event->name;
 
 		*own = (struct explained){ arena_strdup(arena, name),
-					   selected_by(arena, list, event), NULL,
-					   simulated_stat_cause(&r->stat, e, arena),
-					   simulated_stat_excused(&r->stat, e, arena) };
+					   selected_by(arena, list, event), NULL, a->causes[e],
+					   a->excused[e] };
 		own->cause.text = arena_strdup(arena, own->cause.text);
 	}
 	return 0;
@@ -71,24 +74,23 @@ static int first_cpu_of(const struct session *session, size_t event, int task_cp
 	return -1;
 }
 
-static int add_timeline(struct arena *arena, const struct rehearsal *original,
+static int add_timeline(struct arena *arena, const struct assessment *original,
 			struct rehearsal *fresh, const struct pmu *pmu, int cpu,
 			struct explanation *out)
 {
-	const struct event_list *list = &original->selection.list;
+	const struct event_list *list = &original->run.selection.list;
 	struct timeline timeline;
 
 	TRY(timeline_capture(arena, fresh->sim, pmu, cpu, &timeline));
 	for (size_t e = 0; e < list->events.n; e++)
-		if (list->events.v[e].pmu == pmu &&
-		    simulated_stat_cause(&original->stat, e, arena).fate >= FATE_NEVER)
+		if (list->events.v[e].pmu == pmu && original->causes[e].fate >= FATE_NEVER)
 			PUSH(arena, timeline.absent, arena_strdup(arena, list->events.v[e].name));
 	PUSH(arena, out->timelines, timeline);
 	return 0;
 }
 
 /* One picture for each family of PMUs, from a second run that is watched from its start. */
-static int draw(struct arena *arena, const struct rehearsal *original, struct rehearsal *fresh,
+static int draw(struct arena *arena, const struct assessment *original, struct rehearsal *fresh,
 		struct explanation *out)
 {
 	const struct session *session = &fresh->run.session;
@@ -109,32 +111,76 @@ static int draw(struct arena *arena, const struct rehearsal *original, struct re
 	return 0;
 }
 
-static int explain(struct arena *arena, struct model *model, const strings *args,
-		   struct rehearsal *runs, struct explanation *out, struct diag *diag)
+static int watch(struct arena *arena, struct model *model, const strings *args,
+		 const struct assessment *original, struct explanation *out, struct diag *diag)
 {
-	const strings *warnings = &runs[0].selection.list.warnings;
+	struct rehearsal fresh;
+	int err = rehearse_start(&fresh, &model->catalog, args->v, args->n, diag);
+
+	if (!err)
+		err = draw(arena, original, &fresh, out);
+	rehearsal_free(&fresh);
+	return err;
+}
+
+/* Where the model itself may be wrong. */
+static int note_doubts(struct arena *arena, const struct machine *machine, struct explanation *out)
+{
+	const char *caveat = machine->kernel.stated ? kernel_caveat(arena, &machine->kernel) : NULL;
+
+	if (caveat)
+		PUSH(arena, out->notes, arena_printf(arena, "note: %s", caveat));
+	if (machine->architectural)
+		PUSH(arena, out->notes,
+		     arena_printf(arena,
+				  "note: Linux %s does not know this CPU, and gives it the "
+				  "architectural driver: an event may run on a counter that cannot "
+				  "count it",
+				  machine->kernel.release));
+	return 0;
+}
+
+static int explain_run(struct arena *arena, struct model *model, const strings *args,
+		       struct assessment *original, struct explanation *out, struct diag *diag)
+{
+	const strings *warnings = &original->run.selection.list.warnings;
 
 	TRY(catalog_load(&model->catalog, diag));
-	TRY(rehearse(&runs[0], &model->catalog, args->v, args->n, diag));
+	TRY(assess(original, &model->catalog, args, diag));
 	for (size_t i = 0; i < warnings->n; i++)
 		PUSH(arena, out->notes, arena_strdup(arena, warnings->v[i]));
-	TRY(list_events(arena, &runs[0], out));
-	TRY(rehearse_start(&runs[1], &model->catalog, args->v, args->n, diag));
-	TRY(draw(arena, &runs[0], &runs[1], out));
-	return fixes_find(arena, model, &runs[0], out);
+	TRY(note_doubts(arena, model->machine, out));
+	TRY(list_events(arena, original, out));
+	if (!original->gave_up)
+		TRY(watch(arena, model, args, original, out, diag));
+	return fixes_find(arena, model, original, out);
+}
+
+static int explain(struct arena *arena, struct model *model, const struct request *request,
+		   bool other_kernels, struct explanation *out, struct diag *diag)
+{
+	struct assessment original = { 0 };
+	strings args = { 0 };
+
+	*out = (struct explanation){ 0 };
+	TRY(request_arguments(arena, request, &args));
+	int err = explain_run(arena, model, &args, &original, out, diag);
+
+	if (!err && other_kernels)
+		err = kernels_compare(arena, model, &original, &args, out);
+	assessment_free(&original);
+	return arena_status(arena, err);
 }
 
 int explain_stat(struct arena *arena, struct model *model, const struct request *request,
 		 struct explanation *out, struct diag *diag)
 {
-	struct rehearsal runs[2] = { 0 };
-	strings args = { 0 };
+	return explain(arena, model, request, true, out, diag);
+}
 
-	*out = (struct explanation){ 0 };
-	TRY(request_arguments(arena, request, &args));
-	const int err = explain(arena, model, &args, runs, out, diag);
-
-	rehearsal_free(&runs[0]);
-	rehearsal_free(&runs[1]);
-	return arena_status(arena, err);
+int explain_stat_on_one_kernel(struct arena *arena, struct model *model,
+			       const struct request *request, struct explanation *out,
+			       struct diag *diag)
+{
+	return explain(arena, model, request, false, out, diag);
 }

@@ -19,25 +19,36 @@ struct fix {
 	double worst_share;
 };
 
+/* Versions from one on and before another. NULL is no limit. */
+struct kernel_range {
+	const char *from, *until;
+};
+
+/* How the run would differ on some versions of Linux. */
+struct kernel_difference {
+	VEC(struct kernel_range) ranges;
+	const char *change; /* "cycles would be refused" */
+	const char *rule, *why; /* the one rule that decides it, and its clause; or NULL */
+};
+
 /* All of it lives in the arena that it was made in. */
 struct explanation {
 	VEC(struct explained) events;
 	VEC(struct fix) fixes;
 	VEC(struct timeline) timelines;
+	VEC(struct kernel_difference) kernels;
 	strings notes;
 };
 
 int explain_stat(struct arena *arena, struct model *model, const struct request *request,
 		 struct explanation *out, struct diag *diag);
 
+/* The same without trying other kernels, which takes dozens of runs. */
+int explain_stat_on_one_kernel(struct arena *arena, struct model *model,
+			       const struct request *request, struct explanation *out,
+			       struct diag *diag);
+
 /* Whether some event never counts. */
 bool explanation_has_failure(const struct explanation *explanation);
-
-/* Tries changes to the command line on the simulator, and appends those that work. */
-int fixes_find(struct arena *arena, struct model *model, const struct rehearsal *original,
-	       struct explanation *out);
-
-/* A request as arguments again, without the options that only `explain` has. */
-int request_arguments(struct arena *arena, const struct request *request, strings *out);
 
 #endif

@@ -1,53 +1,29 @@
-/* Searches the combinations of edits, simplest first, and keeps those that work on the simulator.
- */
+/* Searches the combinations of edits, simplest first, and keeps those that work. */
+#include "analysis/explain/fixes.h"
+
 #include "analysis/explain/edit.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_FIXES = 4 };
 
-struct search {
-	struct arena *arena;
-	struct model *model;
-	const struct rehearsal *original;
-	bool *unsupported;
+/* A fix that only lessens multiplexing must raise the worst share by more than this. */
+#define WORTHWHILE_SHARE 0.02
+
+struct fix_search {
+	struct editor editor;
+	const struct assessment *original;
 	uint64_t relevant; /* the edits that could matter */
-	int task_cpu;
-	bool only_multiplexed;
-	double worst_share;
 };
 
-/* No change to the command line or the system makes such an event count. */
-static bool is_hopeless(const struct cause *cause)
+static void consider_event(struct fix_search *s, size_t e, bool *unsupported)
 {
-	return cause->fate == FATE_REFUSED && cause->reason == REASON_UNSUPPORTED;
-}
-
-/* Whether every event that can count does. */
-static bool all_count(const struct rehearsal *r, struct arena *arena, double *worst_share)
-{
-	*worst_share = 1;
-	for (size_t e = 0; e < r->selection.list.events.n; e++) {
-		const struct cause cause = simulated_stat_cause(&r->stat, e, arena);
-
-		if (cause.fate <= FATE_MULTIPLEXED)
-			*worst_share = MIN(*worst_share, cause.share);
-		else if (!is_hopeless(&cause) && !simulated_stat_excused(&r->stat, e, arena))
-			return false;
-	}
-	return true;
-}
-
-static void consider_event(struct search *s, size_t e)
-{
-	const struct rehearsal *r = s->original;
+	const struct rehearsal *r = &s->original->run;
 	const struct event *event = &r->selection.list.events.v[e];
-	const struct cause cause = simulated_stat_cause(&r->stat, e, s->arena);
+	const struct cause *cause = &s->original->causes[e];
 
-	s->unsupported[event->item] |= is_hopeless(&cause);
-	if (r->run.session.outcomes[event->leader].group_end > event->leader + 1 ||
-	    event_is_topdown_metric(event))
+	unsupported[event->item] |= cause_is_hopeless(cause);
+	if (event->leader != e || event_is_topdown_metric(event))
 		s->relevant |= GROUPING_EDITS;
 	if (event->attr.pinned || event->attr.exclusive)
 		s->relevant |= BIT(EDIT_UNPIN);
@@ -55,99 +31,98 @@ static void consider_event(struct search *s, size_t e)
 	    (event->attr.exclude_user || event->attr.exclude_kernel || event->attr.exclude_guest ||
 	     event->attr.exclude_host || event->attr.exclude_idle))
 		s->relevant |= BIT(EDIT_LEVELS);
+	if (event->shared)
+		s->relevant |= BIT(EDIT_UNSHARE);
 	if (!event->pmu)
 		return;
 	if (pmu_needs_cpu(event->pmu) ||
-	    (event->pmu->lists_cpus && machine_is_hybrid(s->model->machine)))
+	    (event->pmu->lists_cpus && machine_is_hybrid(s->editor.model->machine)))
 		s->relevant |= r->request.all_cpus && !r->request.cpu_list ? 0 : BIT(EDIT_ALL_CPUS);
-	if (cause.reason == REASON_WRONG_CPU && !r->selection.cpu_wide &&
-	    !simulated_stat_excused(&r->stat, e, s->arena)) {
+	if (cause->reason == REASON_WRONG_CPU && !r->selection.cpu_wide &&
+	    !s->original->excused[e]) {
 		s->relevant |= BIT(EDIT_TASK_CPU);
-		s->task_cpu = cpuset_next(&event->pmu->cpus, -1);
+		s->editor.task_cpu = cpuset_next(&event->pmu->cpus, -1);
 	}
 }
 
-static int survey(struct search *s)
+static int survey(struct fix_search *s, struct arena *arena, struct model *model,
+		  const struct assessment *original)
 {
-	const struct machine *machine = s->model->machine;
-	const struct event_list *list = &s->original->selection.list;
+	const struct machine *machine = model->machine;
+	const struct event_list *list = &original->run.selection.list;
+	bool *unsupported;
 
-	ALLOC(s->arena, s->unsupported, list->items.n);
-	s->only_multiplexed = all_count(s->original, s->arena, &s->worst_share);
+	ALLOC(arena, unsupported, list->items.n);
+	*s = (struct fix_search){ .editor = { .arena = arena,
+					      .model = model,
+					      .original = &original->run,
+					      .unsupported = unsupported },
+				  .original = original,
+				  .relevant = BIT(EDIT_LONGER) };
 	for (size_t e = 0; e < list->events.n; e++)
-		consider_event(s, e);
-	s->relevant |=
-		BIT(EDIT_LONGER) | (machine->kernel.nmi_watchdog ? BIT(EDIT_WATCHDOG) : 0) |
-		(machine->rivals ? BIT(EDIT_RIVALS) : 0) |
-		(machine->limits.privileged || machine->kernel.paranoid < 1 ? 0
-									    : BIT(EDIT_PRIVILEGE));
-	if (s->only_multiplexed) /* then a fix is what gives the events more time */
-		s->relevant = s->worst_share < 1
-				      ? s->relevant & (BIT(EDIT_REGROUP) | BIT(EDIT_UNPIN) |
-						       BIT(EDIT_WATCHDOG) | BIT(EDIT_RIVALS))
-				      : 0;
+		consider_event(s, e, unsupported);
+	if (machine->limits.descriptors_hard < edit_descriptors(&s->editor))
+		s->relevant |= BIT(EDIT_DESCRIPTORS);
+	if (machine->kernel.nmi_watchdog)
+		s->relevant |= BIT(EDIT_WATCHDOG);
+	if (machine->rivals)
+		s->relevant |= BIT(EDIT_RIVALS);
+	if (!machine->limits.privileged && machine->kernel.paranoid > 0)
+		s->relevant |= BIT(EDIT_PRIVILEGE);
+	if (machine->hardware.smt && original->curable)
+		s->relevant |= BIT(EDIT_SMT);
+	if (!original->curable) /* then a fix is what gives the events more time */
+		s->relevant &= original->worst_share < 1
+				       ? BIT(EDIT_REGROUP) | BIT(EDIT_UNPIN) | BIT(EDIT_WATCHDOG) |
+						 BIT(EDIT_RIVALS)
+				       : 0;
 	return 0;
 }
 
-/* On the real machine, settings are changed with sysctl and not with --set. */
-static int move_settings_out(struct arena *arena, struct fix *fix)
+bool fix_works(const struct assessment *original, const struct assessment *changed)
 {
-	struct text before = { .arena = arena };
-	size_t kept = 0;
-
-	for (size_t i = 0; i < fix->args.n; i++) {
-		if (strcmp(fix->args.v[i], "--set") != 0 || i + 1 == fix->args.n) {
-			fix->args.v[kept++] = fix->args.v[i];
-			continue;
-		}
-		const char *setting = fix->args.v[++i];
-
-		if (strcmp(setting, "nmi_watchdog=0") == 0 || strcmp(setting, "paranoid=0") == 0)
-			text_add(&before, "%s kernel.%s%s", before.length ? "" : "sudo sysctl",
-				 setting[0] == 'p' ? "perf_event_" : "", setting);
-	}
-	fix->args.n = kept;
-	fix->before = before.bytes;
-	return 0;
+	return !changed->gave_up && !changed->curable &&
+	       (original->curable ||
+		changed->worst_share > original->worst_share + WORTHWHILE_SHARE);
 }
 
 /* Returns 1 if the edits work. */
-static int try_with(struct search *s, uint64_t edits, struct model *changed,
-		    struct rehearsal *trial, struct fix *fix)
+static int try_with(struct fix_search *s, struct model *changed, struct assessment *trial,
+		    struct fix *fix)
 {
-	struct editor editor = { s->arena, &s->model->catalog, s->original,
-				 edits,	   s->task_cpu,	       s->unsupported };
-	struct options options;
+	struct editor *editor = &s->editor;
+	strings settings = { 0 };
 	struct diag unused;
 
-	if (edits >> EDIT_WATCHDOG) {
-		TRY(edit_machine_options(&editor, &options));
-		TRY(model_load(changed, &options, &unused));
-		editor.catalog = &changed->catalog;
+	editor->catalog = &editor->model->catalog;
+	TRY(edit_settings(editor, &settings));
+	if (settings.n) {
+		TRY(model_vary(changed, editor->model, &settings, &unused));
+		editor->catalog = &changed->catalog;
 	}
-	TRY(edit_arguments(&editor, &fix->args, &unused));
-	TRY(rehearse(trial, editor.catalog, fix->args.v, fix->args.n, &unused));
-	if (!all_count(trial, &trial->arena, &fix->worst_share))
+	TRY(edit_arguments(editor, &fix->args, &unused));
+	TRY(assess(trial, editor->catalog, &fix->args, &unused));
+	/* Only another kernel can give the machine an event that it lacked. */
+	const bool gains = editor->kernel && !trial->gave_up && !trial->curable &&
+			   trial->hopeless < s->original->hopeless;
+
+	if (!gains && !fix_works(s->original, trial))
 		return 0;
-	/* Where perf gives up on a refused leader, stat prints nothing at all. */
-	for (size_t e = 0; e < trial->selection.list.events.n; e++)
-		if (trial->run.session.outcomes[e].err &&
-		    trial->run.session.outcomes[e].members > 1 &&
-		    !trial->selection.list.events.v[e].implied)
-			return 0;
-	fix->description = edit_describe(&editor);
-	if (s->model->captured)
-		TRY(move_settings_out(s->arena, fix));
-	return !s->only_multiplexed || fix->worst_share > s->worst_share + 0.02;
+	fix->worst_share = trial->worst_share;
+	fix->before = edit_preparation(editor);
+	TRY(edit_describe(editor, &trial->run, &fix->description));
+	return 1;
 }
 
-static int try_edits(struct search *s, uint64_t edits, struct fix *fix)
+static int try_edits(struct fix_search *s, uint64_t edits, struct fix *fix)
 {
 	struct model changed = { 0 };
-	struct rehearsal trial = { 0 };
-	const int result = try_with(s, edits, &changed, &trial, fix);
+	struct assessment trial = { 0 };
 
-	rehearsal_free(&trial);
+	s->editor.edits = edits;
+	const int result = try_with(s, &changed, &trial, fix);
+
+	assessment_free(&trial);
 	model_free(&changed);
 	return result == -ENOMEM ? result : result > 0;
 }
@@ -157,18 +132,18 @@ static bool same_arguments(const struct fix *a, const struct fix *b)
 	for (size_t i = 0; a->args.n == b->args.n && i < a->args.n; i++)
 		if (strcmp(a->args.v[i], b->args.v[i]) != 0)
 			return false;
-	return a->args.n == b->args.n && !a->before == !b->before;
+	return a->args.n == b->args.n;
 }
 
 /* As numbers, the sets of edits come in the order of their most intrusive member. */
-int fixes_find(struct arena *arena, struct model *model, const struct rehearsal *original,
+int fixes_find(struct arena *arena, struct model *model, const struct assessment *original,
 	       struct explanation *out)
 {
-	struct search s = { .arena = arena, .model = model, .original = original };
 	uint64_t found[MAX_FIXES];
 	size_t count = 0;
+	struct fix_search s;
 
-	TRY(survey(&s));
+	TRY(survey(&s, arena, model, original));
 	for (uint64_t edits = 1; edits < BIT(NR_EDITS) && count < MAX_FIXES; edits++) {
 		bool needless =
 			edits & ~s.relevant || __builtin_popcountll(edits & GROUPING_EDITS) > 1;
@@ -181,9 +156,28 @@ int fixes_find(struct arena *arena, struct model *model, const struct rehearsal 
 		TRY(works);
 		if (!works)
 			continue;
-		found[count++] = edits;
-		if (!out->fixes.n || !same_arguments(&fix, &out->fixes.v[out->fixes.n - 1]))
+		/* Two ways of grouping may come to the same list. */
+		if (!count || (edits ^ found[count - 1]) & ~GROUPING_EDITS ||
+		    !same_arguments(&fix, &out->fixes.v[out->fixes.n - 1]))
 			PUSH(arena, out->fixes, fix);
+		found[count++] = edits;
 	}
+	return 0;
+}
+
+int fixes_add_kernel(struct arena *arena, struct model *model, const struct assessment *original,
+		     const char *release, bool onward, struct explanation *out)
+{
+	struct fix fix = { 0 };
+	struct fix_search s;
+
+	TRY(survey(&s, arena, model, original));
+	s.editor.kernel = release;
+	s.editor.kernel_onward = onward;
+	const int works = try_edits(&s, BIT(EDIT_KERNEL), &fix);
+
+	TRY(works);
+	if (works)
+		PUSH(arena, out->fixes, fix);
 	return 0;
 }

@@ -16,13 +16,13 @@ struct score {
 
 struct orderer {
 	struct planner *planner;
-	struct group *groups; /* those that take turns */
+	struct draft_group *groups; /* those that take turns */
 	size_t count;
 	size_t *queue, *turns;
 };
 
 /* Appends the group's claims on a PMU. False if they are more than any PMU could hold. */
-static bool add_claims(const struct planner *p, const struct group *group, size_t pmu,
+static bool add_claims(const struct planner *p, const struct draft_group *group, size_t pmu,
 		       const struct hw_event **claims, size_t *count)
 {
 	for (size_t i = 0; i < group->items.n; i++) {
@@ -82,9 +82,9 @@ static struct score score_all(struct orderer *o)
 	return score;
 }
 
-static void swap_groups(struct group *a, struct group *b)
+static void swap_groups(struct draft_group *a, struct draft_group *b)
 {
-	const struct group held = *a;
+	const struct draft_group held = *a;
 
 	*a = *b;
 	*b = held;
@@ -106,7 +106,7 @@ int planner_order(struct planner *p)
 {
 	struct orderer o = find_rotating(p);
 	const uint64_t end = p->work + ORDER_BUDGET / (p->options->quick ? 16 : 1);
-	struct group *best;
+	struct draft_group *best;
 
 	if (o.count < 3)
 		return 0;
@@ -118,8 +118,8 @@ int planner_order(struct planner *p)
 
 	for (size_t n = ORDER_TRIES_PER_PAIR * o.count * o.count;
 	     n && now.worst < 1 && p->work < end; n--) {
-		struct group *a = &o.groups[random_below(&p->seed, o.count)],
-			     *b = &o.groups[random_below(&p->seed, o.count)];
+		struct draft_group *a = &o.groups[random_below(&p->seed, o.count)],
+				   *b = &o.groups[random_below(&p->seed, o.count)];
 
 		swap_groups(a, b);
 		const struct score next = score_all(&o);
@@ -141,7 +141,7 @@ int planner_order(struct planner *p)
 /* In the order in which they take turns. */
 enum neighbour { NEEDS_WHOLE_PMU, MODEST, CORRUPTING, ALSO_MODEST, NR_NEIGHBOURS };
 
-static enum neighbour classify(const struct planner *p, const struct group *group)
+static enum neighbour classify(const struct planner *p, const struct draft_group *group)
 {
 	const struct pmu *core = machine_core_pmu(p->catalog->machine, planner_cpu(p, NULL));
 	const size_t pmu = core ? (size_t)(core - p->catalog->machine->hardware.pmus.v) : 0;
@@ -167,7 +167,7 @@ int planner_shuffle(struct planner *p)
 {
 	const struct orderer o = find_rotating(p);
 	enum neighbour *kinds;
-	struct group *shuffled;
+	struct draft_group *shuffled;
 	size_t modest = 0, placed = 0;
 
 	ALLOC(&p->arena, kinds, o.count);

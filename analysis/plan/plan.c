@@ -11,7 +11,7 @@
 /* Other orders to try if the two threads of a core starve each other. */
 enum { MAX_SHUFFLES = 8 };
 
-static int add_member(struct planner *p, struct group *group, size_t item, bool sorted)
+static int add_member(struct planner *p, struct draft_group *group, size_t item, bool sorted)
 {
 	size_t at = 0;
 
@@ -33,7 +33,7 @@ static int keep_apart(struct planner *p)
 	bool seen = false;
 
 	for (size_t g = 0; g < p->groups.n; g++) {
-		struct group *group = &p->groups.v[g];
+		struct draft_group *group = &p->groups.v[g];
 		const struct plan_item first = p->items.v[group->items.v[0]];
 		size_t dummy;
 
@@ -51,7 +51,7 @@ static int keep_apart(struct planner *p)
 /* Pinned groups, those that take turns, and the rest, each in the order of their first parts. */
 static int form_groups(struct planner *p)
 {
-	struct group *numbered;
+	struct draft_group *numbered;
 	size_t count;
 
 	TRY(planner_pack(p, &count));
@@ -61,7 +61,7 @@ static int form_groups(struct planner *p)
 
 		if (!part->packed)
 			part->group = count++;
-		struct group *group = &numbered[part->group];
+		struct draft_group *group = &numbered[part->group];
 
 		for (size_t j = 0; j < part->items.n; j++)
 			TRY(add_member(p, group, part->items.v[j], part->packed));
@@ -73,7 +73,7 @@ static int form_groups(struct planner *p)
 	}
 	for (int rank = 0; rank < 3; rank++) {
 		for (size_t i = 0; i < p->parts.n; i++) {
-			struct group *group = &numbered[p->parts.v[i].group];
+			struct draft_group *group = &numbered[p->parts.v[i].group];
 
 			if (group->items.n && rank == 2 - group->pinned - group->takes_counters) {
 				PUSH(&p->arena, p->groups, *group);
@@ -105,7 +105,7 @@ static int copy_remarks(const struct planner *p, struct arena *arena, struct pla
 	return 0;
 }
 
-static int publish_group(struct planner *p, const struct group *group,
+static int publish_group(struct planner *p, const struct draft_group *group,
 			 const struct showing *showing, struct arena *arena, struct plan *out)
 {
 	struct plan_group shown = {
@@ -199,13 +199,13 @@ static int publish(struct planner *p, const struct selection *selection,
 #define FAULT_LOPSIDED BIT(0)
 
 /* The best plan so far. */
-struct choice {
+struct best_plan {
 	struct arena *arena;
 	struct plan plan;
 	uint64_t faults;
 };
 
-static int attempt(struct planner *p, const struct selection *selection, struct choice *best)
+static int attempt(struct planner *p, const struct selection *selection, struct best_plan *best)
 {
 	struct showing *showings;
 
@@ -242,7 +242,7 @@ static int attempt(struct planner *p, const struct selection *selection, struct 
 }
 
 static int choose(struct catalog *catalog, const struct selection *selection,
-		  const struct plan_options *options, struct choice *best, struct diag *diag)
+		  const struct plan_options *options, struct best_plan *best, struct diag *diag)
 {
 	size_t bound = SIZE_MAX;
 	bool again = true;
@@ -272,7 +272,7 @@ int plan_make(struct arena *arena, struct catalog *catalog, const struct selecti
 	      const struct plan_options *options, struct plan *out, struct diag *diag)
 {
 	const struct machine *machine = catalog->machine;
-	struct choice best = { arena, .faults = UINT64_MAX };
+	struct best_plan best = { arena, .faults = UINT64_MAX };
 	const struct machine unrestricted = machine_unrestricted(machine);
 
 	if (options->cpu != -1 && !cpuset_has(&machine->hardware.online, options->cpu))

@@ -48,12 +48,12 @@ struct want {
 	bool braced, metric, settled;
 };
 
-struct group {
+struct draft_group {
 	indices items;
 	bool braced, hopeless, pinned, takes_counters;
 	size_t number; /* what its parts know it by */
 };
-typedef VEC(struct group) groups;
+typedef VEC(struct draft_group) groups;
 
 /* When to leave room for flexible rivals, and for what the core's other thread may be counting. */
 enum caution { CAUTION_NEVER, CAUTION_IN_MERGING, CAUTION_IN_SPLITTING };

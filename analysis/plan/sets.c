@@ -280,7 +280,7 @@ static int join_piece(struct planner *p, groups *pieces, size_t item)
 			return (int)i;
 		piece->n--;
 	}
-	PUSH(&p->arena, *pieces, (struct group){ 0 });
+	PUSH(&p->arena, *pieces, (struct draft_group){ 0 });
 	PUSH(&p->arena, pieces->v[pieces->n - 1].items, item);
 	return (int)pieces->n - 1;
 }

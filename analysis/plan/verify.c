@@ -11,7 +11,7 @@ enum { ROTATIONS = 200 };
 struct audition {
 	const char *list;
 	size_t skipped_items; /* at the start of the list, and not judged */
-	const struct group *groups;
+	const struct draft_group *groups;
 	size_t count;
 	bool for_task;
 };
@@ -132,7 +132,7 @@ static int audition(struct planner *p, const struct audition *a, struct showing 
 
 int planner_try(struct planner *p, const indices *items, bool braced, struct showing *out)
 {
-	const struct group group = { .items = *items };
+	const struct draft_group group = { .items = *items };
 	struct audition a = { .groups = &group, .count = 1 };
 	struct text list = { .arena = &p->arena };
 

@@ -1,5 +1,6 @@
 #include "analysis/setup/backend.h"
 
+#include "analysis/setup/tables.h"
 #include "host/host.h"
 
 int open_simulated_backend(struct setup *setup, struct catalog *catalog, struct diag *diag)
@@ -31,7 +32,7 @@ int open_backend(struct setup *setup, const struct options *options, struct diag
 		if (options_get(options, simulated_only[i]))
 			return FAIL(diag, NOWHERE, "--%s is for a simulated machine: add --machine",
 				    simulated_only[i]);
-	return open_real_backend(setup, model_events_dir(options), diag);
+	return open_real_backend(setup, tables_find(&setup->model.arena, options), diag);
 }
 
 void close_backend(struct setup *setup)

@@ -1,10 +1,11 @@
 /* Turns the MACHINE options into a machine. */
 #include "analysis/setup/model.h"
 
-#include "core/machine/load.h"
+#include "analysis/setup/tables.h"
 #include "host/capture.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const char *model_events_dir(const struct options *options)
 {
@@ -57,9 +58,10 @@ static int add_workload_file(struct model *model, const char *path, struct diag 
 		TRY(node_check_version(document, diag));
 		if (workload || rivals)
 			TRY(node_keys(document, WORDS("version", "workload", "rivals"), diag));
-		TRY(extend_list(&model->arena, &model->machine->workload,
+		TRY(extend_list(&model->arena, &model->given_workload,
 				workload || rivals ? workload : document));
-		TRY(extend_list(&model->arena, &model->machine->rivals, rivals));
+		TRY(extend_list(&model->arena, &model->given_rivals, rivals));
+		model->file_has_rivals |= rivals != NULL;
 	}
 	return 0;
 }
@@ -76,26 +78,24 @@ int model_settings(struct arena *arena, const struct options *options, const str
 	return 0;
 }
 
-int model_load(struct model *model, const struct options *options, struct diag *diag)
+static int capture_source(struct model *model, struct diag *diag)
 {
-	struct machine_source source = { .name = options_get(options, "machine") };
-	TRY(model_settings(&model->arena, options, &source.settings, diag));
-	if (!source.name) {
-		struct capture capture = { .arena = &model->arena, .use_builtin = true };
+	struct capture capture = { .arena = &model->arena, .use_builtin = true };
 
-		TRY(capture_host(&capture, diag));
-		if (!capture.has_core_pmu)
-			return FAIL_AS(-ENODEV, diag, NOWHERE,
-				       "this computer shows no hardware PMU: choose a simulated "
-				       "one with --machine (`pmusim machines` lists them)");
-		source.name = "this machine";
-		source.text = capture.text;
-		model->captured = true;
-		model->notes = capture.notes;
-	}
-	TRY(machine_load(&model->machine, &source, diag));
-	model->catalog = (struct catalog){ .machine = model->machine,
-					   .events_dir = model_events_dir(options) };
+	TRY(capture_host(&capture, diag));
+	if (!capture.has_core_pmu)
+		return FAIL_AS(-ENODEV, diag, NOWHERE,
+			       "this computer shows no hardware PMU: choose a simulated one with "
+			       "--machine (`pmusim machines` lists them)");
+	model->source.name = "this machine";
+	model->source.text = capture.text;
+	model->captured = true;
+	model->notes = capture.notes;
+	return 0;
+}
+
+static int read_given(struct model *model, const struct options *options, struct diag *diag)
+{
 	for (size_t i = 0; i < options->given.n; i++) {
 		const struct given_option *option = &options->given.v[i];
 		const struct node rival = { .kind = NODE_SCALAR,
@@ -103,11 +103,62 @@ int model_load(struct model *model, const struct options *options, struct diag *
 					    .place = { "--rival", 1, 1 } };
 
 		if (option_is(option, "rival"))
-			TRY(extend_list(&model->arena, &model->machine->rivals, &rival));
+			TRY(extend_list(&model->arena, &model->given_rivals, &rival));
 		if (option_is(option, "workload"))
 			TRY(add_workload_file(model, option->value, diag));
 	}
+	return 0;
+}
+
+static int add_given(struct model *model)
+{
+	TRY(extend_list(&model->arena, &model->machine->workload, model->given_workload));
+	TRY(extend_list(&model->arena, &model->machine->rivals, model->given_rivals));
 	return arena_status(&model->arena, 0);
+}
+
+static int add_settings(struct arena *arena, struct machine_source *source, const strings *more,
+			struct diag *diag)
+{
+	struct node *settings = NULL;
+
+	FOR_EACH_CHILD(setting, source->settings)
+		TRY(machine_put_setting(arena, &settings, setting->key, setting));
+	for (size_t i = 0; i < more->n; i++)
+		TRY(machine_add_setting(arena, &settings, more->v[i], diag));
+	source->settings = settings;
+	return 0;
+}
+
+int model_load(struct model *model, const struct options *options, struct diag *diag)
+{
+	model->source = (struct machine_source){ .name = options_get(options, "machine") };
+	TRY(model_settings(&model->arena, options, &model->source.settings, diag));
+	if (!model->source.name)
+		TRY(capture_source(model, diag));
+	TRY(machine_load(&model->machine, &model->source, diag));
+	model->catalog = (struct catalog){ .machine = model->machine,
+					   .events_dir = tables_find(&model->arena, options) };
+	TRY(read_given(model, options, diag));
+	return add_given(model);
+}
+
+int model_vary(struct model *model, struct model *base, const strings *settings, struct diag *diag)
+{
+	model->source = base->source;
+	model->captured = base->captured;
+	model->given_workload = base->given_workload;
+	model->given_rivals = base->given_rivals;
+	for (size_t i = 0; i < settings->n; i++)
+		if (strcmp(settings->v[i], "rivals=null") == 0)
+			model->given_rivals = NULL;
+	TRY(add_settings(&model->arena, &model->source, settings, diag));
+	TRY(machine_load(&model->machine, &model->source, diag));
+	TRY(catalog_load(&base->catalog, diag));
+	model->catalog = base->catalog;
+	model->catalog.arena = (struct arena){ 0 };
+	model->catalog.machine = model->machine;
+	return add_given(model);
 }
 
 void model_free(struct model *model)

@@ -4,6 +4,7 @@
 
 #include "core/base/options.h"
 #include "core/events/catalog.h"
+#include "core/machine/load.h"
 
 /* Zero it first, and call model_free() at the end whatever happens. */
 struct model {
@@ -12,14 +13,25 @@ struct model {
 	struct catalog catalog;
 	bool captured; /* it is the real machine's likeness: no --machine was given */
 	strings notes; /* what its user should know, such as what capturing could not learn */
+
+	/* What it was made from, for model_vary(). */
+	struct machine_source source;
+	const struct node *given_workload, *given_rivals;
+	bool file_has_rivals; /* a file of --workload names some */
 };
 
 /*
  * Applies --machine, --set, --rival, --workload and --events-dir. With no --machine it captures
- * the real one, and fails with -ENODEV if that has no core PMU.
+ * the real one, and fails with -ENODEV if that has no core PMU. The options must outlive it.
  */
 int model_load(struct model *model, const struct options *options, struct diag *diag);
 void model_free(struct model *model);
+
+/*
+ * The same machine with more KEY=VALUE settings; "rivals=null" also removes those of the options.
+ * Nothing is captured again, and the tables are those of `base`, which must outlive it.
+ */
+int model_vary(struct model *model, struct model *base, const strings *settings, struct diag *diag);
 
 /* The --set options as a map, or NULL if there is none. */
 int model_settings(struct arena *arena, const struct options *options, const struct node **out,

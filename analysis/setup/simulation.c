@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { FEW_CPUS = 16 };
+
 static void note_refusal(struct witness *self, size_t event)
 {
 	struct simulated_stat *stat = (struct simulated_stat *)self;
@@ -207,6 +209,7 @@ static int set_up(struct rehearsal *r, struct catalog *catalog, const char *cons
 	TRY(request_parse(&r->arena, args, count, NULL, &r->request, diag));
 	r->request.repeat = 1;
 	TRY(selection_build(&r->selection, &r->arena, catalog, &r->request, diag));
+	r->selected = true;
 	TRY(boot_sim(&r->sim, catalog, diag));
 	return simulated_stat_attach(&r->stat, r->sim, &r->run, diag);
 }
@@ -215,6 +218,14 @@ int rehearse(struct rehearsal *r, struct catalog *catalog, const char *const *ar
 	     struct diag *diag)
 {
 	TRY(set_up(r, catalog, args, count, diag));
+	return stat_run_all(&r->run, diag);
+}
+
+int rehearse_strictly(struct rehearsal *r, struct catalog *catalog, const char *const *args,
+		      size_t count, struct diag *diag)
+{
+	TRY(set_up(r, catalog, args, count, diag));
+	r->run.carry_on = false;
 	return stat_run_all(&r->run, diag);
 }
 
@@ -232,4 +243,23 @@ void rehearsal_free(struct rehearsal *r)
 	sim_free(r->sim);
 	arena_free(&r->arena);
 	r->sim = NULL;
+}
+
+const char *rehearsal_few_cpus(struct arena *arena, const struct machine *machine,
+			       const struct request *request, bool cpu_wide)
+{
+	const struct cpuset *asked = request->cpu_list ? &request->cpus : &machine->hardware.online;
+	int first[2] = { -1, -1 }; /* of the big cores, and of the small */
+	struct cpuset few = { 0 };
+
+	if (!cpu_wide || request->aggregation == PER_THREAD || cpuset_count(asked) <= FEW_CPUS)
+		return NULL;
+	FOR_EACH_CPU(cpu, asked) {
+		int *own = &first[machine->hardware.cpus[cpu].small];
+
+		*own = *own < 0 ? cpu : *own;
+		if (machine_same_domain(machine, SCOPE_CORE, cpu, *own))
+			cpuset_add(&few, cpu);
+	}
+	return cpuset_format(arena, &few);
 }

@@ -41,6 +41,7 @@ struct rehearsal {
 	struct stat_run run;
 	struct simulated_stat stat;
 	struct sim *sim;
+	bool selected; /* it got as far as knowing its events */
 };
 
 /*
@@ -50,9 +51,20 @@ struct rehearsal {
 int rehearse(struct rehearsal *rehearsal, struct catalog *catalog, const char *const *args,
 	     size_t count, struct diag *diag);
 
+/* The same, but it fails with -ECANCELED wherever stat does. */
+int rehearse_strictly(struct rehearsal *rehearsal, struct catalog *catalog, const char *const *args,
+		      size_t count, struct diag *diag);
+
 /* The same, but only up to the moment when counting has begun, with a task that stays busy. */
 int rehearse_start(struct rehearsal *rehearsal, struct catalog *catalog, const char *const *args,
 		   size_t count, struct diag *diag);
 void rehearsal_free(struct rehearsal *rehearsal);
+
+/*
+ * For a question that takes many rehearsals: one core of each kind among the CPUs that a request
+ * counts, as a list for -C. NULL if it counts tasks, or few CPUs anyway.
+ */
+const char *rehearsal_few_cpus(struct arena *arena, const struct machine *machine,
+			       const struct request *request, bool cpu_wide);
 
 #endif

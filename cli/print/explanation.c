@@ -100,6 +100,34 @@ static void print_fixes(struct arena *arena, FILE *out, const struct explanation
 	}
 }
 
+/* "Before 6.2, cycles would be refused: WHY." */
+static const char *tell_difference(struct arena *arena, const struct kernel_difference *d)
+{
+	struct text text = { .arena = arena };
+
+	for (size_t i = 0; i < d->ranges.n; i++) {
+		const struct kernel_range *range = &d->ranges.v[i];
+
+		text_add(&text, "%s", !i ? "" : i + 1 == d->ranges.n ? " and " : ", ");
+		if (range->from && range->until)
+			text_add(&text, "from %s until %s", range->from, range->until);
+		else if (range->from)
+			text_add(&text, "from %s on", range->from);
+		else
+			text_add(&text, "before %s", range->until ? range->until : "any later one");
+	}
+	text_add(&text, ", %s%s%s.", d->change, d->why ? ": " : "", d->why ? d->why : "");
+	return as_sentence(arena, text_get(&text));
+}
+
+static void print_kernels(struct arena *arena, FILE *out, const struct explanation *x)
+{
+	if (x->kernels.n)
+		fputs("\nOn other versions of Linux:\n", out);
+	for (size_t i = 0; i < x->kernels.n; i++)
+		print_wrapped(out, tell_difference(arena, &x->kernels.v[i]), 2);
+}
+
 /* To a nanosecond in a second. */
 static double rounded(double share)
 {
@@ -136,6 +164,23 @@ static void fill_fix(struct arena *arena, struct json *object, const struct expl
 	json_add_real(object, "worst_running", rounded(fix->worst_share), -1);
 }
 
+static void fill_kernel(struct arena *arena, struct json *object, const struct explanation *x,
+			size_t index)
+{
+	const struct kernel_difference *d = &x->kernels.v[index];
+
+	json_add_string(object, "description", tell_difference(arena, d));
+	struct json *versions = json_add_array(object, "versions");
+
+	for (size_t i = 0; i < d->ranges.n; i++) {
+		struct json *range = json_add_object(versions, NULL);
+
+		json_add_string(range, "from", d->ranges.v[i].from);
+		json_add_string(range, "until", d->ranges.v[i].until);
+	}
+	json_add_string(object, "rule", d->rule);
+}
+
 /* One of the arrays that the JSON object consists of. */
 struct section {
 	const char *key;
@@ -143,13 +188,14 @@ struct section {
 	void (*fill)(struct arena *arena, struct json *object, const struct explanation *x,
 		     size_t index);
 };
-enum { SECTION_EVENTS, SECTION_FIXES, NR_SECTIONS };
+enum { SECTION_EVENTS, SECTION_FIXES, SECTION_KERNELS, NR_SECTIONS };
 
 static struct section section_of(const struct explanation *x, size_t index)
 {
 	const struct section sections[NR_SECTIONS] = {
 		{ "events", x->events.n, fill_event },
 		{ "fixes", x->fixes.n, fill_fix },
+		{ "kernels", x->kernels.n, fill_kernel },
 	};
 
 	return sections[index];
@@ -223,6 +269,7 @@ int explanation_stream_end(struct explanation_stream *stream, const struct expla
 		fputc('\n', stream->out);
 		timeline_print(&arena, stream->out, &x->timelines.v[i], stream->colour);
 	}
+	print_kernels(&arena, stream->out, x);
 	print_fixes(&arena, stream->out, x, stream->failed);
 	return finish(&arena);
 }

@@ -49,9 +49,44 @@ class Explain(Case):
         events = self.explain("--machine intel-icelake -e {rc5,slots}", 0)["events"]
         self.assertEqual([(e["event"], e["selects"]) for e in events], [("rc5", "cpu/branch-misses/"), ("slots", None)])
 
-    def test_a_lack_of_descriptors_is_a_refusal(self):
-        report = self.explain("--machine amd-zen2 --set descriptors=4 -e cycles,branches --duration 1s", 1)
-        self.assertEqual([e["reason"] for e in report["events"]], [None, "descriptors"])
+    def test_a_lack_of_descriptors_stops_every_event(self):
+        report = self.explain("--machine intel-skylake --set descriptors=8 -a -e cycles,instructions,branches sleep 1", 1)
+        self.assertEqual([(e["running"], e["reason"]) for e in report["events"]], [(0, "descriptors")] * 3)
+        self.assertIn("need 12 descriptors", report["events"][0]["cause"])
+        self.assertEqual(len(csv_rows(self.run_pmusim(["stat", "-x,", *report["fixes"][0]["args"]]).stderr)), 3)
+
+    def test_nothing_counts_where_stat_gives_up(self):
+        for args, reasons in [
+            ("-e {LLC-loads,cycles},instructions", ["unsupported", "member-refused", "abandoned"]),
+            ("--bpf-counters -a -e {cycles,instructions}", ["invalid"] * 2),
+        ]:
+            with self.subTest(args):
+                self.run_pmusim("stat --machine amd-zen2 " + args, 255)
+                report = self.explain("--machine amd-zen2 " + args, 1)
+                self.assertEqual([e["reason"] for e in report["events"]], reasons)
+                self.run_pmusim(["stat", *report["fixes"][0]["args"]])
+
+    def test_a_fix_says_all_that_it_changes(self):
+        def fixes(args):
+            return [fix["description"] for fix in self.explain("--machine " + args, 1)["fixes"]]
+
+        self.assertEqual(fixes("intel-skylake -e {cycles,cycles,branches,branch-misses,r10,r11}:D")[:2], [
+            "Make the groups weak, so that perf splits one that is refused, and give up pinning (D)",
+            "Regroup the events, and give up pinning (D), and drop the repeats of cycles"])
+        self.assertEqual(fixes("intel-icelake -e topdown-retiring")[0], "Regroup the events, and add slots")
+
+    def test_smt_off_is_a_fix_where_it_frees_counters(self):
+        fixes = self.explain("--machine intel-haswell -a -e {r8d1,r10,r11,r12}", 1)["fixes"]
+        self.assertIn("SMT off", fixes[-1]["description"])
+        self.assertIn("threads=1", fixes[-1]["args"])
+
+    def test_stopping_rivals_keeps_a_workload_that_has_none(self):
+        rates = self.write("rates.yaml", "rates: {cycles: 1e9}")
+        both = self.write("both.yaml", "{workload: {rates: {cycles: 1e9}}, rivals: ['ref-cycles:D']}")
+        for options, kept in (f"--workload {rates} --rival ref-cycles:D", True), (f"--workload {both}", False):
+            fix = self.explain(f"--machine intel-skylake {options} -e ref-cycles", 1)["fixes"][0]
+            self.assertEqual(("--workload" in fix["args"], "--workload" in fix["description"]), (kept, not kept))
+            self.assertNotIn("<not", self.run_pmusim(["stat", *fix["args"]]).stderr)
 
     def test_an_unsupported_event_needs_no_fix(self):
         report = self.explain("--machine amd-zen2 -e cycles,LLC-loads", 1)

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* $PMUSIM_SEEDS asks for more. */
-enum { SEEDS = 12 };
+enum { SEEDS = 16 };
 
 /* What `pmusim stat` prints, taken from the rows alone and with no help from the simulator. */
 struct full_run {
@@ -20,6 +20,7 @@ struct full_run {
 	struct selection selection;
 	struct simulated_stat simulated;
 	struct sim *sim;
+	bool gave_up; /* it ends with a message and no rows */
 };
 
 static int ignore_report(struct stat_run *run, const struct report *report)
@@ -29,13 +30,12 @@ static int ignore_report(struct stat_run *run, const struct report *report)
 	return 0;
 }
 
-static void run_fully(struct full_run *f, const strings *args, bool carry_on)
+static void run_fully(struct full_run *f, const strings *args)
 {
 	struct diag diag = { 0 };
 
 	*f = (struct full_run){ .run = { .request = &f->request,
 					 .selection = &f->selection,
-					 .carry_on = carry_on,
 					 .deliver = ignore_report } };
 	assert_ok(request_parse(&f->arena, args->v, args->n, NULL, &f->request, &diag), &diag);
 	assert_ok(model_load(&f->model, &f->request.options, &diag), &diag);
@@ -44,7 +44,10 @@ static void run_fully(struct full_run *f, const strings *args, bool carry_on)
 	assert_ok(boot_sim(&f->sim, &f->model.catalog, &diag), &diag);
 	sim_set_stepping(f->sim, true);
 	assert_ok(simulated_stat_attach(&f->simulated, f->sim, &f->run, &diag), &diag);
-	assert_ok(stat_run_all(&f->run, &diag), &diag);
+	const int err = stat_run_all(&f->run, &diag);
+
+	f->gave_up = err == -ECANCELED;
+	assert_ok(f->gave_up ? 0 : err, &diag);
 }
 
 static void end_run(struct full_run *f)
@@ -64,14 +67,14 @@ static bool item_counts(const struct full_run *f, const char *bare)
 	const struct event_list *list = &f->selection.list;
 	bool found = false;
 
-	for (size_t i = 0; i < list->items.n; i++) {
+	for (size_t i = 0; !f->gave_up && i < list->items.n; i++) {
 		bool counts = false;
 
 		if (strcmp(list->items.v[i].bare, bare) != 0)
 			continue;
 		for (size_t e = 0; e < list->events.n; e++)
 			counts |= list->events.v[e].item == i &&
-				  cell_of(f, e)->status <= STATUS_SCALED;
+				  (enum fate)cell_of(f, e)->status <= FATE_MULTIPLEXED;
 		if (!counts)
 			return false;
 		found = true;
@@ -97,7 +100,7 @@ static bool is_supported(const char *machine, const char *bare)
 				       machine, list),
 			  NOWHERE, &args, &diag),
 		  &diag);
-	run_fully(&alone, &args, true);
+	run_fully(&alone, &args);
 	const bool supported = item_counts(&alone, bare);
 
 	end_run(&alone);
@@ -165,6 +168,9 @@ static const char *random_command(struct arena *arena, const char *machine, cons
 					      "--set nmi_watchdog=0",
 					      "--set nmi_watchdog=1",
 					      "--set paranoid=2",
+					      "--set descriptors=12",
+					      "--set kernel=5.15",
+					      "--bpf-counters",
 					      "--rival '{cycles,instructions,instructions}:D'" };
 	struct text line = { .arena = arena };
 
@@ -202,16 +208,22 @@ static void check_agreement(const struct explanation *x, const struct full_run *
 	size_t next = 0;
 
 	REQUIRE(x->events.n == list->events.n, line);
+	REQUIRE(!f->gave_up || explanation_has_failure(x), line);
 	for (size_t i = 0; i < list->items.n; i++) {
 		for (size_t e = 0; e < list->events.n; e++) {
 			if (list->events.v[e].item != i)
 				continue;
 			const struct cause *cause = &x->events.v[next++].cause;
-			const struct cell *cell = cell_of(f, e);
 
 			REQUIRE((cause->reason == REASON_NONE) == (cause->fate == FATE_COUNTED) &&
 					(!cause->reason || *cause->text),
 				line);
+			if (f->gave_up) {
+				REQUIRE(cause->fate >= FATE_NEVER && cause->share <= 0.001, line);
+				continue;
+			}
+			const struct cell *cell = cell_of(f, e);
+
 			if (cell->boxes > 1 || !cell->contributors)
 				continue;
 			REQUIRE((int)cause->fate == (int)cell->status, line);
@@ -233,8 +245,9 @@ static size_t check_command(const char *machine, const char *line)
 	strings args = { 0 };
 
 	assert_ok(split_command(&arena, line, NOWHERE, &args, &diag), &diag);
-	run_fully(&original, &args, true);
-	assert_ok(explain_stat(&arena, &original.model, &original.request, &x, &diag), &diag);
+	run_fully(&original, &args);
+	assert_ok(explain_stat_on_one_kernel(&arena, &original.model, &original.request, &x, &diag),
+		  &diag);
 	check_agreement(&x, &original, line);
 	const struct event_list *list = &original.selection.list;
 
@@ -247,7 +260,7 @@ static size_t check_command(const char *machine, const char *line)
 			&arena, "%s\nfixed as: %s", line,
 			quote_command(&arena, x.fixes.v[k].args.v, x.fixes.v[k].args.n));
 
-		run_fully(&fixed, &x.fixes.v[k].args, false);
+		run_fully(&fixed, &x.fixes.v[k].args);
 		for (size_t i = 0; i < list->items.n; i++)
 			REQUIRE(item_counts(&fixed, list->items.v[i].bare) ||
 					!is_supported(machine, list->items.v[i].bare),
