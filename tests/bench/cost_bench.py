@@ -57,10 +57,8 @@ def plan_metrics(count, pool):
 
 
 def explain_scenarios(recordings, times):
-    documents = [text for path in recordings for text in path.read_text().split("---
-") if "steps:" in text]
-    return ["explain", write(f"explain{times}.yaml", ["---
-" + text for text in documents[:100] * times])]
+    documents = [text for path in recordings for text in path.read_text().split("---\n") if "steps:" in text]
+    return ["explain", write(f"explain{times}.yaml", ["---\n" + text for text in documents[:100] * times])]
 
 
 def cgroups(count):
