@@ -1,12 +1,18 @@
 /* pmusim stat */
 #include "analysis/plan/plan.h"
-#include "analysis/setup/simulation.h"
+#include "analysis/setup/backend.h"
 #include "cli/cli.h"
 #include "cli/print/print.h"
+#include "cli/stat_control.h"
 #include "core/base/quote.h"
 #include "host/host.h"
 
+#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 /* perf's own status when it cannot count. */
 enum { EXIT_CANNOT_COUNT = 255 };
@@ -18,156 +24,266 @@ static const struct option_spec own_options[] = {
 static const struct option_spec *const tables[] = { machine_options, stat_options, own_options,
 						    NULL };
 
-struct stat {
+struct stat_command {
 	struct stat_run run;
+	struct open_watcher watcher;
+	struct print_style style;
 	struct call *call;
 	struct request request;
 	struct selection selection;
-	struct model model;
-	struct model likeness; /* of the real machine, for --plan */
-	struct sim *sim; /* NULL on the real machine */
+	struct setup setup;
 	struct simulated_stat simulated;
+	struct steering steering;
 	struct output output;
-	FILE *out;
+	bool quiet;
+	bool notes_would_mix; /* CSV or JSON goes to stderr, and stays free of hints, as perf's */
 	size_t warnings_printed;
 };
 
-static volatile sig_atomic_t interrupted;
+#define COMMAND_OF(pointer, member) \
+	((struct stat_command *)(void *)((char *)(pointer)-offsetof(struct stat_command, member)))
 
-static void note_interrupt(int number)
+static const char *option(const struct stat_command *stat, const char *name)
 {
-	interrupted = number;
+	return options_get(&stat->request.options, name);
 }
 
-static void print_new_warnings(struct stat *stat)
+static void print_notes(struct stat_command *stat, const strings *notes)
+{
+	if (!stat->quiet)
+		cli_print_notes(&stat->call->arena, notes);
+	fflush(stderr);
+}
+
+static void print_new_warnings(struct stat_command *stat)
 {
 	const strings *all = &stat->selection.list.warnings;
 
 	if (stat->warnings_printed < all->n)
-		cli_print_notes(&stat->call->arena,
-				&(strings){ all->v + stat->warnings_printed,
-					    all->n - stat->warnings_printed, 0 });
+		print_notes(stat, &(strings){ all->v + stat->warnings_printed,
+					      all->n - stat->warnings_printed, 0 });
 	stat->warnings_printed = all->n;
 }
 
 static int deliver(struct stat_run *run, const struct report *report)
 {
-	struct stat *stat = (struct stat *)run;
-	const bool table = !stat->request.separator && !stat->request.json;
+	struct stat_command *stat = COMMAND_OF(run, run);
 
+	if (stat->quiet)
+		return 0;
 	print_new_warnings(stat);
-	TRY(report_print(stat->out, report, table && cli_wants_colour(stat->out)));
-	if (!stat->sim && table && !stat->request.interval_ns && report_suspects_watchdog(report))
-		fputs("Some events were not counted, and the NMI watchdog holds a counter.\n"
-		      "`pmusim explain` with the same options tells whether that is why; if so, "
-		      "try\n"
-		      "`sysctl kernel.nmi_watchdog=0`.\n",
-		      stat->out);
-	output_flush(&stat->output);
+	if (stat->request.verbosity)
+		report_print_readings(stderr, report);
 	fflush(stderr);
+	TRY(report_print(stat->output.stream, report, &stat->style));
+	return output_flush(&stat->output);
+}
+
+static int find_cause(struct print_style *style, size_t event, struct arena *arena,
+		      struct row_cause *out)
+{
+	struct stat_command *stat = COMMAND_OF(style, style);
+
+	if (!stat->setup.sim)
+		return 0;
+	const struct cause cause = simulated_stat_cause(&stat->simulated, event, arena);
+
+	if (cause.reason)
+		*out = (struct row_cause){ reason_names[cause.reason], cause.text };
 	return 0;
 }
 
-/* As with perf's hints, CSV and JSON stay free of them. */
-static int print_causes(struct stat *stat)
+static int print_causes(struct stat_command *stat)
 {
 	struct arena *arena = &stat->call->arena;
 	strings lines = { 0 };
 
-	if (!stat->sim || ((stat->request.separator || stat->request.json) && !stat->output.stream))
+	if (stat->notes_would_mix || stat->quiet)
 		return 0;
-	TRY(simulated_stat_summarise(&stat->simulated, arena, &lines));
-	cli_print_notes(arena, &lines);
+	TRY(stat->setup.sim ? simulated_stat_summarise(&stat->simulated, arena, &lines)
+			    : real_stat_summarise(&stat->setup, &stat->run, arena, &lines));
+	print_notes(stat, &lines);
 	return 0;
 }
 
-static int use_real_machine(struct stat *stat, struct diag *diag)
+static int note_open(struct open_watcher *watcher, const struct event *event,
+		     const struct open_call *call, int result, struct diag *diag)
 {
-	static const char *const simulated_only[] = { "set", "rival", "workload", "accuracy" };
-	const struct sigaction action = { .sa_handler = note_interrupt, .sa_flags = SA_RESTART };
-	const struct options *options = &stat->request.options;
+	if (COMMAND_OF(watcher, watcher)->request.verbosity > 1)
+		print_open_call(stderr, call, result);
+	/* Only the real machine has tracepoints, and its handles are descriptors. */
+	if (result >= 0 && event->filter && ioctl(result, PERF_EVENT_IOC_SET_FILTER, event->filter))
+		return FAIL_AS(-ECANCELED, diag, NOWHERE,
+			       "the kernel refused the filter '%.200s' for %s: %s", event->filter,
+			       event->name, strerror(errno));
+	return 0;
+}
 
-	for (size_t i = 0; i < COUNT_OF(simulated_only); i++)
-		if (options_get(options, simulated_only[i]))
-			return FAIL(diag, NOWHERE, "--%s is for a simulated machine: add --machine",
-				    simulated_only[i]);
+/* --pre or --post */
+static int run_shell(const struct stat_command *stat, const char *name, struct diag *diag)
+{
+	const char *command = stat->setup.sim ? NULL : option(stat, name);
+
+	fflush(stderr);
+	const int status = command ? system(command) : 0;
+
+	if (!status)
+		return 0;
+	return FAIL_AS(-ECANCELED, diag, NOWHERE, "the command of --%s failed with status %d", name,
+		       WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+}
+
+static int before_run(struct stat_run *run, struct diag *diag)
+{
+	const struct stat_command *stat = COMMAND_OF(run, run);
+
+	TRY(run_shell(stat, "pre", diag));
+	if (!stat->setup.sim && option(stat, "sync"))
+		sync();
+	return 0;
+}
+
+static int after_run(struct stat_run *run, struct diag *diag)
+{
+	return run_shell(COMMAND_OF(run, run), "post", diag);
+}
+
+static int steer(struct stat_run *run)
+{
+	return steering_obey(&COMMAND_OF(run, run)->steering, run);
+}
+
+static const struct run_hooks hooks = { before_run, after_run, steer };
+
+static int use_real_machine(struct stat_command *stat, struct diag *diag)
+{
+	struct event_list *list = &stat->selection.list;
+
 	if (stat->request.command && stat->request.has_duration)
 		return FAIL(
 			diag, NOWHERE,
 			"--duration stands for a command; to cut a real one short, use --timeout");
-	TRY(host_new(&stat->run.backend, diag));
-	stat->model.catalog = (struct catalog){ .machine = stat->run.backend->machine,
-						.events_dir = model_events_dir(options) };
-	host_watch_interrupt(stat->run.backend, &interrupted);
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
+	if (stat->request.pasted.wrapped)
+		TRY(event_list_warn(list, "note: what stands before `perf stat` is not run; put it "
+					  "before `pmusim`"));
+	if (stat->request.pasted.smi_cost)
+		TRY(event_list_warn(list,
+				    "note: --smi-cost is right only while "
+				    "/sys/devices/cpu/freeze_on_smi is 1; pmusim does not set it"));
+	host_watch_interrupt(stat->setup.backend, steering_catch_signals(false));
+	return option(stat, "control")
+		       ? steering_open(&stat->steering, list->arena, option(stat, "control"), diag)
+		       : 0;
+}
+
+static int use_simulated_machine(struct stat_command *stat, struct diag *diag)
+{
+	static const char *const real_only[] = { "pre", "post", "control", "bpf-attr-map" };
+	struct event_list *list = &stat->selection.list;
+
+	TRY(simulated_stat_attach(&stat->simulated, stat->setup.sim, &stat->run, diag));
+	stat->run.stand_in = true;
+	for (size_t i = 0; i < COUNT_OF(real_only); i++)
+		if (option(stat, real_only[i]))
+			TRY(event_list_warn(list,
+					    arena_printf(list->arena,
+							 "note: a simulated machine ignores --%s",
+							 real_only[i])));
+	/* Otherwise there are no rows so far to keep, and a signal may as well end it at once. */
+	if (stat->request.interval_ns || stat->request.repeat > 1)
+		steering_catch_signals(true);
+	return 0;
+}
+
+static int open_output(struct stat_command *stat, struct diag *diag)
+{
+	const struct request *request = &stat->request;
+	const char *path = option(stat, "output");
+	uint64_t fd = 0;
+
+	TRY(options_u64(&request->options, "log-fd", 0, INT32_MAX, &fd, diag));
+	if (path && strcmp(path, "-") != 0 && !stat->quiet) {
+		TRY(output_open(&stat->call->arena, &stat->output, path, option(stat, "append"),
+				diag));
+	} else if (fd && fcntl((int)fd, F_GETFD) < 0) {
+		return FAIL(diag, NOWHERE, "--log-fd: descriptor %d is not open", (int)fd);
+	} else {
+		fd = fd ? fd : STDERR_FILENO;
+		TRY(output_borrow(&stat->output, (int)fd,
+				  arena_printf(&stat->call->arena, "descriptor %d", (int)fd)));
+	}
+	const bool table = !request->separator && !request->json;
+
+	stat->notes_would_mix = !table && fd == STDERR_FILENO;
+	stat->style.colour = table && fd <= STDERR_FILENO && fd &&
+			     cli_wants_colour(fd == STDOUT_FILENO ? stdout : stderr);
+	stat->style.cause = !table && option(stat, "causes") ? find_cause : NULL;
 	return 0;
 }
 
 /* Returns EXIT_FAILED if a set in braces can never run. */
-static int follow_plan(struct stat *stat, struct arena *arena, struct diag *diag)
+static int follow_plan(struct stat_command *stat, struct arena *arena, struct diag *diag)
 {
 	const struct request *request = &stat->request;
+	struct selection *selection = &stat->selection;
 	const struct plan_options how = { plan_cpu(request), DEMAND_BRACES,
-					  .for_task = !stat->selection.cpu_wide };
-	struct model *model = stat->sim ? &stat->model : &stat->likeness;
+					  .for_task = !selection->cpu_wide };
+	struct catalog *likeness;
 	struct plan plan;
 
 	if (request->shared)
 		return FAIL(diag, NOWHERE,
 			    "shared counters (--bpf-counters) cannot be grouped, so there is "
 			    "nothing to plan");
-	if (!stat->sim) {
-		TRY(model_load(model, &request->options, diag));
-		cli_print_notes(arena, &model->notes);
-	}
-	TRY(plan_make(arena, &model->catalog, &stat->selection, &how, &plan, diag));
-	if (plan.failures.n || !(request->separator || request->json) ||
-	    options_get(&request->options, "output"))
+	if (option(stat, "filter") || (option(stat, "cgroup") && !selection->sole_cgroup))
+		return FAIL(
+			diag, NOWHERE,
+			"--plan moves events, so it cannot keep a --filter, or a -G that is not "
+			"the same for all; --for-each-cgroup works");
+	selection->list.events.n = selection->events_per_copy; /* every cgroup gets the same plan */
+	TRY(setup_likeness(&stat->setup, &likeness, diag));
+	if (!stat->setup.sim)
+		print_notes(stat, &stat->setup.model.notes);
+	TRY(plan_make(arena, likeness, selection, &how, &plan, diag));
+	if (plan.failures.n || !(stat->notes_would_mix || stat->quiet))
 		cli_print_plan(arena, &plan);
 	fflush(stderr);
-	return plan.failures.n ? EXIT_FAILED : plan_apply(&plan, &stat->selection, request, diag);
+	return plan.failures.n ? EXIT_FAILED : plan_apply(&plan, selection, request, diag);
 }
 
-static int count(struct stat *stat, struct call *call)
+static int count(struct stat_command *stat, struct call *call)
 {
-	const struct options *options = &stat->request.options;
+	struct request *request = &stat->request;
 	struct diag *diag = &call->diag;
 
-	TRY(request_parse(&call->arena, call->args, call->count, own_options, &stat->request,
-			  diag));
-	if (options_get(options, "machine")) {
-		TRY(model_load(&stat->model, options, diag));
-		TRY(boot_sim(&stat->sim, &stat->model.catalog, diag));
-		stat->run.backend = sim_backend(stat->sim);
-	} else {
-		TRY(use_real_machine(stat, diag));
-	}
-	TRY(selection_build(&stat->selection, &call->arena, &stat->model.catalog, &stat->request,
-			    diag));
-	const int planned =
-		options_get(options, "plan") ? follow_plan(stat, &call->arena, diag) : 0;
+	TRY(request_parse(&call->arena, call->args, call->count, own_options, request, diag));
+	stat->quiet = option(stat, "quiet");
+	TRY(open_backend(&stat->setup, &request->options, diag));
+	stat->run.backend = stat->setup.backend;
+	if (stat->setup.sim)
+		print_notes(stat, &stat->setup.model.notes);
+	TRY(selection_build(&stat->selection, &call->arena, stat->setup.catalog, request, diag));
+	TRY(open_output(stat, diag));
+	const int planned = option(stat, "plan") ? follow_plan(stat, &call->arena, diag) : 0;
 
 	if (planned)
 		return planned;
-	if (stat->sim)
-		TRY(simulated_stat_attach(&stat->simulated, stat->sim, &stat->run, diag));
-	if (options_get(options, "output")) {
-		TRY(output_open(&call->arena, &stat->output, options_get(options, "output"),
-				options_get(options, "append"), diag));
-		stat->out = stat->output.stream;
-	}
+	TRY(stat->setup.sim ? use_simulated_machine(stat, diag) : use_real_machine(stat, diag));
 	print_new_warnings(stat);
+	if (request->verbosity && !stat->quiet)
+		fprintf(stderr, "Using CPUID %s\n", stat->run.backend->machine->hardware.cpuid);
 	TRY(stat_run_all(&stat->run, diag));
 	return print_causes(stat);
 }
 
 static int run(struct call *call)
 {
-	struct stat stat = { .call = call, .out = stderr };
+	struct stat_command stat = { .call = call, .watcher = { note_open } };
 
 	stat.run = (struct stat_run){ .request = &stat.request,
 				      .selection = &stat.selection,
+				      .watcher = &stat.watcher,
+				      .hooks = &hooks,
 				      .deliver = deliver };
 	setvbuf(stderr, NULL, _IOFBF, 0);
 	int status = count(&stat, call);
@@ -178,14 +294,17 @@ static int run(struct call *call)
 		print_causes(&stat);
 	}
 	stat_end(&stat.run);
-	status = output_close(&stat.output, status, &call->diag);
-	backend_free(stat.run.backend);
-	model_free(&stat.model);
-	model_free(&stat.likeness);
+	if (stat.setup.sim && steering_stop_signal())
+		stat.run.end.status = 128 + steering_stop_signal();
+	steering_close(&stat.steering);
+	/* A plan that fails leaves an older file alone. */
+	const int closed =
+		output_close(&stat.output, status > 0 ? -ECANCELED : status, &call->diag);
+
+	status = status > 0 ? status : closed;
+	close_backend(&stat.setup);
 	if (status == -ECANCELED)
 		return EXIT_CANNOT_COUNT;
-	if (!status && (fflush(stderr) || ferror(stderr)))
-		return -EIO;
 	return status && status != -ENOEXEC ? status : stat.run.end.status;
 }
 

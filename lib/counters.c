@@ -2,12 +2,18 @@
 #include "pmusim/pmusim.h"
 
 #include "analysis/plan/plan.h"
-#include "analysis/setup/simulation.h"
+#include "analysis/setup/backend.h"
+#include "core/base/locale.h"
 #include "core/base/number.h"
-#include "host/host.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* The public names for the one status type. */
+_Static_assert((int)PMUSIM_COUNTED == FATE_COUNTED && (int)PMUSIM_SCALED == FATE_MULTIPLEXED &&
+		       (int)PMUSIM_NOT_COUNTED == FATE_NEVER &&
+		       (int)PMUSIM_NOT_SUPPORTED == FATE_REFUSED,
+	       "enum pmusim_status must follow enum fate");
 
 /* A group, and the bytes of its last read. They are decoded only when asked for. */
 struct snapshot {
@@ -18,9 +24,7 @@ struct snapshot {
 
 struct pmusim_counters {
 	struct arena arena, cause_text;
-	struct model model;
-	struct catalog host_catalog;
-	struct sim *sim;
+	struct setup setup;
 	struct request request;
 	struct selection selection;
 	struct stat_run run;
@@ -44,7 +48,10 @@ const char *pmusim_last_error(void)
 
 static int failed(int err)
 {
-	return err < 0 ? FAIL_AS(err, &last_error, NOWHERE, "%s", strerror(-err)) : 0;
+	if (err >= 0)
+		return 0;
+	IN_PLAIN_LOCALE();
+	return FAIL_AS(err, &last_error, NOWHERE, "%s", strerror(-err));
 }
 
 /* A newer caller's extra fields must be zero, since this version cannot honour them. */
@@ -75,7 +82,7 @@ static int add_argument(struct arena *arena, strings *args, const char *option, 
 }
 
 static int choose_backend(struct pmusim_counters *c, const struct pmusim_options *options,
-			  struct catalog **catalog, struct diag *diag)
+			  struct diag *diag)
 {
 	strings args = { 0 };
 
@@ -84,20 +91,8 @@ static int choose_backend(struct pmusim_counters *c, const struct pmusim_options
 	for (const char *const *setting = options->settings; setting && *setting; setting++)
 		TRY(add_argument(&c->arena, &args, "set", *setting));
 	TRY(request_parse(&c->arena, args.v, args.n, NULL, &c->request, diag));
-	if (options->machine) {
-		TRY(model_load(&c->model, &c->request.options, diag));
-		TRY(boot_sim(&c->sim, &c->model.catalog, diag));
-		c->run.backend = sim_backend(c->sim);
-		*catalog = &c->model.catalog;
-		return 0;
-	}
-	TRY(host_new(&c->run.backend, diag));
-	c->host_catalog = (struct catalog){ .machine = c->run.backend->machine,
-					    .events_dir = model_events_dir(&c->request.options) };
-	*catalog = &c->host_catalog;
-	/* With no PMU there is nothing to plan. */
-	if (options->flags & PMUSIM_PLAN && machine_core_pmu(c->run.backend->machine, -1))
-		TRY(model_load(&c->model, &c->request.options, diag));
+	TRY(open_backend(&c->setup, &c->request.options, diag));
+	c->run.backend = c->setup.backend;
 	return 0;
 }
 
@@ -105,23 +100,24 @@ static int choose_backend(struct pmusim_counters *c, const struct pmusim_options
 static int order_results(struct pmusim_counters *c, const struct event_list *written, bool planned)
 {
 	const struct event_list *list = &c->selection.list;
+	struct map by_text = { 0 }, by_bare = { 0 };
+	indices *events_of;
 
+	ALLOC(&c->arena, events_of, list->items.n);
+	for (size_t e = 0; e < list->events.n; e++)
+		PUSH(&c->arena, events_of[list->events.v[e].item], e);
+	for (size_t i = planned ? list->items.n : 0; i-- > 0;) {
+		TRY(map_put(&c->arena, &by_text, list->items.v[i].text, i));
+		TRY(map_put(&c->arena, &by_bare, list->items.v[i].bare, i));
+	}
 	for (size_t i = 0; i < written->items.n; i++) {
-		const struct item *item = &written->items.v[i];
-		size_t match = planned ? SIZE_MAX : i;
+		size_t match = i;
 
-		for (size_t j = 0; planned && j < list->items.n; j++) {
-			const struct item *other = &list->items.v[j];
-
-			if (strcmp(other->bare, item->bare) == 0 &&
-			    (match == SIZE_MAX ||
-			     (strcmp(other->text, item->text) == 0 &&
-			      strcmp(list->items.v[match].text, item->text) != 0)))
-				match = j;
-		}
-		for (size_t e = 0; e < list->events.n; e++)
-			if (list->events.v[e].item == match)
-				PUSH(&c->arena, c->order, e);
+		if (planned && !map_get(&by_text, written->items.v[i].text, &match) &&
+		    !map_get(&by_bare, written->items.v[i].bare, &match))
+			continue;
+		for (size_t j = 0; j < events_of[match].n; j++)
+			PUSH(&c->arena, c->order, events_of[match].v[j]);
 	}
 	return 0;
 }
@@ -151,12 +147,14 @@ static int open_counters(struct pmusim_counters *c, const char *events,
 {
 	struct pmusim_options options = { 0 };
 	struct session *session = &c->run.session;
-	struct catalog *catalog;
+	struct catalog *likeness;
 
 	TRY(copy_options(given, &options, diag));
-	TRY(choose_backend(c, &options, &catalog, diag));
-	struct event_list written = { .arena = &c->arena, .catalog = catalog };
-	const bool planned = options.flags & PMUSIM_PLAN && c->model.machine;
+	TRY(choose_backend(c, &options, diag));
+	struct event_list written = { .arena = &c->arena, .catalog = c->setup.catalog };
+	/* With no PMU there is nothing to plan. */
+	const bool planned =
+		options.flags & PMUSIM_PLAN && machine_core_pmu(c->run.backend->machine, -1);
 
 	c->selection.list = written;
 	TRY(event_list_add(&written, events, (struct place){ "events", 1, 1 }, diag));
@@ -166,20 +164,23 @@ static int open_counters(struct pmusim_counters *c, const char *events,
 				    "%s is measured by perf and not by the kernel; use a result's "
 				    "enabled_ns",
 				    written.events.v[e].name);
-	if (planned)
-		TRY(plan_regroup(&c->arena, &c->model.catalog, events, -1, &events, diag));
+	if (planned) {
+		TRY(setup_likeness(&c->setup, &likeness, diag));
+		TRY(plan_regroup(&c->arena, likeness, events, -1, &events, diag));
+	}
 	TRY(event_list_add(&c->selection.list, events, NOWHERE, diag));
 	TRY(order_results(c, &written, planned));
 	c->run.request = &c->request;
 	c->run.selection = &c->selection;
 	c->request.has_duration = true; /* the caller is the task, and decides when it ends */
-	if (c->sim)
-		TRY(simulated_stat_attach(&c->simulated, c->sim, &c->run, diag));
+	if (c->setup.sim)
+		TRY(simulated_stat_attach(&c->simulated, c->setup.sim, &c->run, diag));
 	*session = (struct session){ .backend = c->run.backend,
 				     .list = &c->selection.list,
 				     .witness = c->run.witness,
 				     .inherit = options.flags & PMUSIM_INHERIT,
-				     .carry_on = true };
+				     .carry_on = true,
+				     .keep_limits = true };
 	PUSH(&c->arena, session->targets, (struct target){ 0, -1, "" });
 	TRY(session_open(session, diag));
 	return prepare_snapshots(c);
@@ -188,6 +189,7 @@ static int open_counters(struct pmusim_counters *c, const char *events,
 int pmusim_counters_open(struct pmusim_counters **out, const char *events,
 			 const struct pmusim_options *options)
 {
+	IN_PLAIN_LOCALE();
 	struct pmusim_counters *c = out && events ? calloc(1, sizeof(*c)) : NULL;
 
 	if (!c)
@@ -209,9 +211,7 @@ void pmusim_counters_close(struct pmusim_counters *counters)
 	if (!counters)
 		return;
 	session_close(&counters->run.session);
-	backend_free(counters->run.backend);
-	catalog_free(&counters->host_catalog);
-	model_free(&counters->model);
+	close_backend(&counters->setup);
 	arena_free(&counters->cause_text);
 	arena_free(&counters->arena);
 	free(counters);
@@ -299,12 +299,19 @@ int pmusim_counters_get(const struct pmusim_counters *counters, size_t index,
 		count->status = PMUSIM_NOT_SUPPORTED;
 	else if (reading->running_ns < reading->enabled_ns || !reading->running_ns)
 		count->status = reading->running_ns ? PMUSIM_SCALED : PMUSIM_NOT_COUNTED;
+	struct backend *backend = counters->run.backend;
+
+	if (count->status <= PMUSIM_SCALED &&
+	    (count->value == UINT64_MAX ||
+	     (backend->ops->wrapped && backend->ops->wrapped(backend))))
+		count->error = EOVERFLOW;
 	return 0;
 }
 
 const char *pmusim_counters_cause(struct pmusim_counters *counters, size_t index)
 {
-	if (!counters->sim || index >= counters->order.n ||
+	IN_PLAIN_LOCALE();
+	if (!counters->setup.sim || index >= counters->order.n ||
 	    decode(counters, counters->order.v[index]))
 		return NULL;
 	arena_free(&counters->cause_text);

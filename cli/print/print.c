@@ -14,12 +14,24 @@ const char *printer_number(struct printer *p, double value, int decimals)
 	return isnan(value) ? "nan" : arena_printf(&p->arena, "%.*f", decimals, value);
 }
 
-static const char *in_unit(struct printer *p, const struct event *event, uint64_t count)
+const char *printer_whole(struct arena *arena, uint128 number)
+{
+	char digits[40] = "";
+	size_t first = sizeof(digits) - 1;
+
+	do
+		digits[--first] = (char)('0' + (int)(number % 10));
+	while (number /= 10);
+	return arena_strdup(arena, digits + first);
+}
+
+static const char *in_unit(struct printer *p, const struct event *event, uint128 count)
 {
 	const bool json = p->request->json;
 
 	if (event->scale == 1) /* a double would lose the low digits */
-		return arena_printf(&p->arena, "%" PRIu64 "%s", count, json ? ".000000" : "");
+		return arena_printf(&p->arena, "%s%s", printer_whole(&p->arena, count),
+				    json ? ".000000" : "");
 	if (json)
 		return printer_number(p, (double)count * event->scale, 6);
 	return printer_number(p, (double)count * event->scale,
@@ -28,15 +40,14 @@ static const char *in_unit(struct printer *p, const struct event *event, uint64_
 
 const char *printer_count(struct printer *p, const struct row *row)
 {
-	if (row->cell->status > STATUS_SCALED)
-		return arena_printf(&p->arena, "<%s>", status_names[row->cell->status]);
+	if (!cell_counted(row->cell))
+		return row->cell->status == FATE_NEVER ? "<not counted>" : "<not supported>";
 	return in_unit(p, row->event, row->cell->value);
 }
 
 const char *printer_truth(struct printer *p, const struct row *row)
 {
-	return row->cell->status == STATUS_NOT_SUPPORTED ? "nan"
-							 : in_unit(p, row->event, row->cell->truth);
+	return row->cell->status == FATE_REFUSED ? "nan" : in_unit(p, row->event, row->cell->truth);
 }
 
 const char *printer_interval(struct printer *p)
@@ -44,6 +55,36 @@ const char *printer_interval(struct printer *p)
 	const uint64_t ns = p->report->interval_end_ns;
 
 	return arena_printf(&p->arena, "%" PRIu64 ".%09" PRIu64, ns / NS_PER_S, ns % NS_PER_S);
+}
+
+static size_t event_of(const struct printer *p, const struct row *row)
+{
+	return (size_t)(row->event - p->report->session->list->events.v);
+}
+
+struct row_cause printer_cause(const struct printer *p, const struct row *row)
+{
+	return row->cell->status == FATE_COUNTED ? (struct row_cause){ 0 }
+						 : p->causes[event_of(p, row)];
+}
+
+/* An event is asked about once, however many rows it has. */
+static int find_causes(struct printer *p)
+{
+	const size_t events = p->report->session->list->events.n;
+	bool *asked;
+
+	ALLOC(&p->kept, p->causes, events);
+	ALLOC(&p->kept, asked, events);
+	for (size_t r = 0; r < p->report->rows.n; r++) {
+		const size_t e = event_of(p, &p->report->rows.v[r]);
+
+		if (asked[e] || p->report->rows.v[r].cell->status == FATE_COUNTED)
+			continue;
+		asked[e] = true;
+		TRY(p->style->cause(p->style, e, &p->kept, &p->causes[e]));
+	}
+	return 0;
 }
 
 double cell_share(const struct cell *cell)
@@ -62,8 +103,7 @@ static double error_of(double estimate, double truth)
 
 double cell_error(const struct cell *cell)
 {
-	return cell->status > STATUS_SCALED ? NAN
-					    : error_of((double)cell->value, (double)cell->truth);
+	return !cell_counted(cell) ? NAN : error_of((double)cell->value, (double)cell->truth);
 }
 
 double figure_error(const struct figure *figure)
@@ -87,6 +127,17 @@ static const char *column_of(struct printer *p, const struct row *row, const str
 	return figure->label;
 }
 
+/* So that a report of any length is printed in a little memory. */
+static int end_row(struct printer *p, size_t number)
+{
+	enum { ROWS_AT_ONCE = 32 };
+
+	TRY(arena_status(&p->arena, 0));
+	if (number % ROWS_AT_ONCE == ROWS_AT_ONCE - 1)
+		arena_free(&p->arena);
+	return 0;
+}
+
 static int find_columns(struct printer *p, struct map *positions)
 {
 	for (size_t r = 0; r < p->report->rows.n; r++) {
@@ -96,12 +147,19 @@ static int find_columns(struct printer *p, struct map *positions)
 			const char *column = column_of(p, row, &row->figures.v[i]);
 
 			if (column && !map_get(positions, column, NULL)) {
-				TRY(map_put(&p->arena, positions, column, p->columns.n));
-				PUSH(&p->arena, p->columns, column);
+				column = arena_strdup(&p->kept, column);
+				TRY(map_put(&p->kept, positions, column, p->columns.n));
+				PUSH(&p->kept, p->columns, column);
 			}
 		}
+		TRY(end_row(p, r));
 	}
 	return 0;
+}
+
+static bool same_line(const struct row *a, const struct row *b)
+{
+	return a->unit == b->unit && strcmp(row_cgroup(a), row_cgroup(b)) == 0;
 }
 
 static int print_metric_lines(struct printer *p, const struct output_format *format,
@@ -109,13 +167,13 @@ static int print_metric_lines(struct printer *p, const struct output_format *for
 {
 	const struct row *rows = p->report->rows.v;
 
-	for (size_t first = 0, r = 0; first < p->report->rows.n; first = r) {
+	for (size_t first = 0, r = 0, line = 0; first < p->report->rows.n; first = r) {
 		const struct figure **figures =
 			arena_alloc(&p->arena, p->columns.n, sizeof(const struct figure *));
 
 		if (!figures)
 			return -ENOMEM;
-		for (; r < p->report->rows.n && rows[r].unit == rows[first].unit; r++) {
+		for (; r < p->report->rows.n && same_line(&rows[r], &rows[first]); r++) {
 			for (size_t i = 0; i < rows[r].figures.n; i++) {
 				const char *column = column_of(p, &rows[r], &rows[r].figures.v[i]);
 				size_t position;
@@ -125,6 +183,7 @@ static int print_metric_lines(struct printer *p, const struct output_format *for
 			}
 		}
 		format->metric_line(p, &rows[first], figures);
+		TRY(end_row(p, line++));
 	}
 	return 0;
 }
@@ -133,30 +192,42 @@ static int print_all(struct printer *p, const struct output_format *format)
 {
 	struct map positions = { 0 };
 
+	for (size_t e = 0; e < p->report->session->list->events.n; e++)
+		p->unit_width =
+			MAX(p->unit_width, (int)strlen(p->report->session->list->events.v[e].unit));
+	if (p->style->cause)
+		TRY(find_causes(p));
 	if (p->request->metric_only)
 		TRY(find_columns(p, &positions));
-	if (format->header && !p->report->interval)
+	if (format->header &&
+	    (!p->report->interval || options_get(&p->request->options, "interval-clear")))
 		format->header(p);
 	if (p->request->metric_only)
 		TRY(print_metric_lines(p, format, &positions));
-	for (size_t r = 0; !p->request->metric_only && r < p->report->rows.n; r++)
+	for (size_t r = 0; !p->request->metric_only && r < p->report->rows.n; r++) {
 		format->row(p, &p->report->rows.v[r]);
-	if (format->footer && !p->request->interval_ns)
+		TRY(end_row(p, r));
+	}
+	if (format->footer && !p->report->of_interval)
 		format->footer(p);
 	return 0;
 }
 
-int report_print(FILE *out, const struct report *report, bool colour)
+int report_print(FILE *out, const struct report *report, struct print_style *style)
 {
+	struct print_style plain = { 0 };
 	struct printer p = { .out = out,
 			     .report = report,
 			     .request = report->request,
 			     .aggregation = report->tally->aggregation,
-			     .colour = colour };
+			     .style = style ? style : &plain,
+			     .cgroups = request_has_cgroups(report->request),
+			     .unit_width = (int)strlen("unit") };
 	const struct output_format *format = p.request->json ? &json_format : &table_format;
 	int err = print_all(&p, p.request->separator ? &csv_format : format);
 
-	err = arena_status(&p.arena, err);
+	err = arena_status(&p.kept, arena_status(&p.arena, err));
+	arena_free(&p.kept);
 	arena_free(&p.arena);
 	return err;
 }

@@ -2,25 +2,31 @@
 #include "cli/print/printer.h"
 #include "core/base/quote.h"
 
-#include <inttypes.h>
-
 static void field(struct printer *p, const char *text)
 {
 	fprintf(p->out, "%s%s", quote_csv(&p->arena, text, p->request->separator),
 		p->request->separator);
 }
 
+static bool marks_summary(const struct printer *p)
+{
+	return p->request->summary && !p->report->of_interval && !p->request->metric_only &&
+	       !options_get(&p->request->options, "no-csv-summary");
+}
+
 static void print_prefix(struct printer *p, const struct row *row)
 {
-	if (p->request->interval_ns)
+	if (p->report->of_interval)
 		field(p, printer_interval(p));
+	if (marks_summary(p))
+		field(p, "summary");
 	if (p->aggregation != PER_MACHINE)
-		field(p, p->report->tally->units.v[row->unit]);
+		field(p, row->where);
 	if (p->aggregation > PER_THREAD)
 		field(p, arena_printf(&p->arena, "%d", row->cell->contributors));
 }
 
-/* The last two columns, and with --accuracy four more. */
+/* The last two columns, with --accuracy four more, and with --causes two more. */
 static void print_tail(struct printer *p, const struct row *row, const struct figure *figure)
 {
 	const char *separator = p->request->separator;
@@ -34,12 +40,20 @@ static void print_tail(struct printer *p, const struct row *row, const struct fi
 		field(p, figure ? printer_number(p, figure->truth, figure->decimals) : "");
 		fputs(figure ? printer_number(p, figure_error(figure), 2) : "", p->out);
 	}
+	if (p->causes) {
+		const struct row_cause cause =
+			row ? printer_cause(p, row) : (struct row_cause){ 0 };
+
+		fputs(separator, p->out);
+		field(p, cause.reason ? cause.reason : "");
+		fputs(cause.text ? quote_csv(&p->arena, cause.text, separator) : "", p->out);
+	}
 	fputc('\n', p->out);
 }
 
 static void print_row(struct printer *p, const struct row *row)
 {
-	const bool repeated = p->request->repeat > 1;
+	const bool repeated = printer_averages(p);
 	size_t i = 0;
 
 	if (!row->event->implied) {
@@ -47,16 +61,19 @@ static void print_row(struct printer *p, const struct row *row)
 		field(p, printer_count(p, row));
 		field(p, row->event->unit);
 		field(p, row->event->name);
+		if (p->cgroups)
+			field(p, row_cgroup(row));
 		if (repeated)
 			field(p, arena_printf(&p->arena, "%.2f%%", 100 * row->cell->noise));
-		field(p, arena_printf(&p->arena, "%" PRIu64, row->cell->running_ns));
+		field(p, printer_whole(&p->arena, row->cell->running_ns));
 		field(p, printer_number(p, cell_share(row->cell), 2));
 		print_tail(p, row, row->figures.n ? &row->figures.v[i++] : NULL);
 	}
 	for (; i < row->figures.n; i++) {
 		print_prefix(p, row);
-		for (int column = 0; column < 5 + repeated; column++)
-			field(p, "");
+		for (int column = 0; column < 5 + repeated + p->cgroups; column++)
+			field(p, p->cgroups && column == 3 && row->event->implied ? row_cgroup(row)
+										  : "");
 		print_tail(p, NULL, &row->figures.v[i]);
 	}
 }
@@ -65,12 +82,14 @@ static void print_header(struct printer *p)
 {
 	if (!p->request->metric_only)
 		return;
-	if (p->request->interval_ns)
+	if (p->report->of_interval)
 		field(p, "time");
 	if (p->aggregation != PER_MACHINE)
 		field(p, unit_names[p->aggregation]);
 	if (p->aggregation > PER_THREAD)
 		field(p, "cpus");
+	if (p->cgroups)
+		field(p, "cgroup");
 	for (size_t i = 0; i < p->columns.n; i++) {
 		field(p, p->columns.v[i]);
 		if (p->request->accuracy)
@@ -83,6 +102,8 @@ static void print_metric_line(struct printer *p, const struct row *first,
 			      const struct figure *const *figures)
 {
 	print_prefix(p, first);
+	if (p->cgroups)
+		field(p, row_cgroup(first));
 	for (size_t i = 0; i < p->columns.n; i++) {
 		field(p,
 		      figures[i] ? printer_number(p, figures[i]->value, figures[i]->decimals) : "");

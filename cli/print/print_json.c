@@ -2,7 +2,6 @@
 #include "cli/print/printer.h"
 #include "core/base/quote.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 static void add_value(struct text *line, const char *key, const char *json)
@@ -17,18 +16,24 @@ static void add_string(struct text *line, const char *key, const char *value)
 
 static struct text start_line(struct printer *p, const struct row *row)
 {
-	const char *label = p->report->tally->units.v[row->unit];
+	const enum aggregation kind = row->of_core ? PER_CORE : p->aggregation;
 	struct text line = { .arena = &p->arena };
 
-	if (p->request->interval_ns)
+	if (p->report->of_interval)
 		add_value(&line, "interval", printer_interval(p));
 	if (p->aggregation != PER_MACHINE)
-		add_string(&line, unit_names[p->aggregation],
-			   label + (p->aggregation == PER_CPU ? strspn(label, "CPU") : 0));
+		add_string(&line, unit_names[kind],
+			   row->where + (kind == PER_CPU ? strlen("CPU") : 0));
 	if (p->aggregation > PER_THREAD)
 		add_value(&line, "aggregate-number",
 			  arena_printf(&p->arena, "%d", row->cell->contributors));
 	return line;
+}
+
+static void add_cgroup(const struct printer *p, struct text *line, const struct row *row)
+{
+	if (p->cgroups)
+		add_string(line, "cgroup", row_cgroup(row));
 }
 
 static void end_with_figure(struct printer *p, struct text *line, const struct figure *figure)
@@ -52,21 +57,26 @@ static void print_row(struct printer *p, const struct row *row)
 		add_string(&line, "counter-value", printer_count(p, row));
 		add_string(&line, "unit", row->event->unit);
 		add_string(&line, "event", row->event->name);
-		if (p->request->repeat > 1)
+		add_cgroup(p, &line, row);
+		if (printer_averages(p))
 			add_value(&line, "variance", printer_number(p, 100 * row->cell->noise, 2));
-		add_value(&line, "event-runtime",
-			  arena_printf(&p->arena, "%" PRIu64, row->cell->running_ns));
+		add_value(&line, "event-runtime", printer_whole(&p->arena, row->cell->running_ns));
 		add_value(&line, "pcnt-running", printer_number(p, cell_share(row->cell), 2));
 		if (p->request->accuracy) {
 			add_string(&line, "true-value", printer_truth(p, row));
 			add_string(&line, "pcnt-error",
 				   printer_number(p, cell_error(row->cell), 2));
 		}
+		if (p->causes) {
+			add_string(&line, "reason", printer_cause(p, row).reason);
+			add_string(&line, "cause", printer_cause(p, row).text);
+		}
 		end_with_figure(p, &line, row->figures.n ? &row->figures.v[i++] : NULL);
 	}
 	for (; i < row->figures.n; i++) {
 		struct text line = start_line(p, row);
 
+		add_cgroup(p, &line, row);
 		end_with_figure(p, &line, &row->figures.v[i]);
 	}
 }
@@ -76,6 +86,7 @@ static void print_metric_line(struct printer *p, const struct row *first,
 {
 	struct text line = start_line(p, first);
 
+	add_cgroup(p, &line, first);
 	for (size_t i = 0; i < p->columns.n; i++) {
 		if (!figures[i])
 			continue;

@@ -3,31 +3,27 @@
 #include "core/base/number.h"
 #include "core/base/quote.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { TIME_WIDTH = 16, COUNT_WIDTH = 18, NAME_WIDTH = 32, FIGURE_WIDTH = 38, COLUMN_WIDTH = 20 };
+enum {
+	TIME_WIDTH = 16,
+	COUNT_WIDTH = 18,
+	NAME_WIDTH = 32,
+	FIGURE_WIDTH = 38,
+	COLUMN_WIDTH = 20,
+	CGROUP_WIDTH = 16
+};
 
 /* By enum aggregation. */
 static const int label_widths[] = { 0, 6, 24, 18, 20, 22, 12, 6, 6 };
 
-static int unit_width(const struct printer *p)
-{
-	const struct event_list *list = p->report->session->list;
-	size_t width = 4;
-
-	for (size_t e = 0; e < list->events.n; e++)
-		width = MAX(width, strlen(list->events.v[e].unit));
-	return (int)width;
-}
-
 static void add_prefix(struct printer *p, struct text *line, const struct row *row)
 {
-	const char *label = quote_line(&p->arena, p->report->tally->units.v[row->unit]);
-	const int width = label_widths[p->aggregation];
+	const char *label = quote_line(&p->arena, row->where);
+	const int width = label_widths[row->of_core ? PER_CORE : p->aggregation];
 
-	if (p->request->interval_ns)
+	if (p->report->of_interval)
 		text_add(line, "%*s ", TIME_WIDTH, printer_interval(p));
 	if (p->aggregation == PER_THREAD) {
 		const char *dash = strrchr(label, '-');
@@ -39,6 +35,12 @@ static void add_prefix(struct printer *p, struct text *line, const struct row *r
 	} else if (p->aggregation != PER_MACHINE) {
 		text_add(line, "%-*s %4d ", width, label, row->cell->contributors);
 	}
+}
+
+static void add_cgroup(struct printer *p, struct text *line, const struct row *row)
+{
+	if (p->cgroups)
+		text_add(line, " %-*s", CGROUP_WIDTH, quote_line(&p->arena, row_cgroup(row)));
 }
 
 static void end_line(struct printer *p, struct text *line)
@@ -55,7 +57,7 @@ static const char *figure_value(struct printer *p, const struct figure *figure, 
 
 	value = arena_printf(&p->arena, "%*s%s", width - figure->percent, value,
 			     figure->percent ? "%" : "");
-	if (!p->colour || !figure->verdict)
+	if (!p->style->colour || !figure->verdict)
 		return value;
 	return arena_printf(&p->arena, "\033[%dm%s\033[m", figure->verdict == VERDICT_BAD ? 31 : 32,
 			    value);
@@ -88,7 +90,7 @@ static void print_row(struct printer *p, const struct row *row)
 {
 	const struct cell *cell = row->cell;
 	struct text line = { .arena = &p->arena };
-	const int units = unit_width(p);
+	const int units = p->unit_width;
 
 	add_prefix(p, &line, row);
 	if (row->event->implied) {
@@ -99,19 +101,23 @@ static void print_row(struct printer *p, const struct row *row)
 	} else {
 		text_add(&line, "%*s %-*s %-*s", COUNT_WIDTH, printer_count(p, row), units,
 			 row->event->unit, NAME_WIDTH, quote_line(&p->arena, row->event->name));
-		add_accuracy(p, &line, printer_truth(p, row), cell_error(cell));
 	}
+	add_cgroup(p, &line, row);
+	if (!row->event->implied)
+		add_accuracy(p, &line, printer_truth(p, row), cell_error(cell));
 	for (size_t i = 0; i < row->figures.n; i++) {
 		if (i) {
 			end_line(p, &line);
 			add_prefix(p, &line, row);
-			text_add(&line, "%*s", COUNT_WIDTH + NAME_WIDTH - 1, "");
+			text_add(&line, "%*s",
+				 COUNT_WIDTH + NAME_WIDTH - 1 + (p->cgroups ? CGROUP_WIDTH + 1 : 0),
+				 "");
 		}
 		add_figure(p, &line, &row->figures.v[i]);
 	}
 	if (!row->figures.n)
 		text_add(&line, "%*s", FIGURE_WIDTH, "");
-	if (p->request->repeat > 1 && cell->status <= STATUS_SCALED)
+	if (printer_averages(p) && cell_counted(cell))
 		text_add(&line, "  ( +-%6.2f%% )", 100 * cell->noise);
 	if (cell->running_ns != cell->enabled_ns)
 		text_add(&line, "  (%.2f%%)", cell_share(cell));
@@ -129,6 +135,7 @@ static void print_metric_line(struct printer *p, const struct row *first,
 	struct text line = { .arena = &p->arena };
 
 	add_prefix(p, &line, first);
+	add_cgroup(p, &line, first);
 	for (size_t i = 0; i < p->columns.n; i++) {
 		if (!figures[i]) {
 			text_add(&line, "%*s ", column_width(p, i), "");
@@ -163,15 +170,17 @@ static const char *subject(struct printer *p)
 
 static void print_header(struct printer *p)
 {
-	const bool intervals = p->request->interval_ns;
+	const bool intervals = p->report->of_interval;
 	struct text line = { .arena = &p->arena };
 
+	if (intervals && options_get(&p->request->options, "interval-clear"))
+		fputs("\033[H\033[2J", p->out);
 	if (intervals) {
 		text_add(&line, "#%*s ", TIME_WIDTH - 1, "time");
 	} else {
 		fprintf(p->out, "\n Performance counter stats for %s", subject(p));
-		if (p->request->repeat > 1)
-			fprintf(p->out, " (%" PRIu64 " runs)", p->request->repeat);
+		if (printer_averages(p))
+			fprintf(p->out, " (%zu runs)", p->report->runs);
 		fputs(":\n\n", p->out);
 		if (!p->request->metric_only)
 			return;
@@ -180,10 +189,12 @@ static void print_header(struct printer *p)
 		text_add(&line, "%-*s %s", label_widths[p->aggregation],
 			 p->aggregation == PER_CPU ? "CPU" : unit_names[p->aggregation],
 			 p->aggregation > PER_THREAD ? "cpus " : "");
+	if (p->cgroups && p->request->metric_only)
+		text_add(&line, " %-*s", CGROUP_WIDTH, "cgroup");
 	for (size_t i = 0; i < p->columns.n; i++)
 		text_add(&line, "%*s ", column_width(p, i), p->columns.v[i]);
 	if (!p->request->metric_only)
-		text_add(&line, "%*s %*s events", COUNT_WIDTH, "counts", unit_width(p), "unit");
+		text_add(&line, "%*s %*s events", COUNT_WIDTH, "counts", p->unit_width, "unit");
 	end_line(p, &line);
 }
 
@@ -192,11 +203,30 @@ static double seconds(uint64_t ns)
 	return (double)ns / (double)NS_PER_S;
 }
 
+/* --table: each run's time, with one mark, and one more for each 5% that it is off the mean. */
+static void print_run_times(struct printer *p)
+{
+	static const char marks[] = "########################################";
+	const double mean = seconds(p->report->times.elapsed_ns);
+
+	fprintf(p->out, "\n%10s# Table of individual measurements:\n", "");
+	for (size_t i = 0; i < p->report->runs; i++) {
+		const double time = seconds(p->report->run_times_ns[i]);
+		const double steps = time > 0 ? fabs(time - mean) / time / 0.05 : 0;
+
+		fprintf(p->out, " %17.6f (%+.6f) %.*s\n", time, time - mean,
+			1 + (int)MIN(steps, sizeof(marks)), marks);
+	}
+	fprintf(p->out, "\n%10s# Final result:", "");
+}
+
 static void print_footer(struct printer *p)
 {
 	const struct times *times = &p->report->times;
 
-	if (p->request->repeat > 1) {
+	if (p->report->run_times_ns)
+		print_run_times(p);
+	if (printer_averages(p)) {
 		const double noise = p->report->elapsed_noise_ns / (double)NS_PER_S;
 
 		fprintf(p->out, "\n %17.6f +- %.6f seconds time elapsed  ( +-%6.2f%% )\n\n",

@@ -6,11 +6,15 @@
 
 struct printer {
 	FILE *out;
-	struct arena arena;
+	struct arena arena; /* lasts for one row or line */
+	struct arena kept; /* lasts for the report */
 	const struct report *report;
 	const struct request *request;
 	enum aggregation aggregation;
-	bool colour;
+	struct print_style *style;
+	bool cgroups; /* there is a column for them */
+	int unit_width; /* of the widest unit of a count */
+	struct row_cause *causes; /* with --causes: for each event */
 	strings columns; /* with --metric-only: the figures' labels */
 };
 
@@ -33,6 +37,21 @@ const char *printer_count(struct printer *p, const struct row *row);
 const char *printer_truth(struct printer *p, const struct row *row);
 const char *printer_number(struct printer *p, double value, int decimals);
 const char *printer_interval(struct printer *p);
+const char *printer_whole(struct arena *arena, uint128 number);
+
+/* Both are NULL for a row that was counted all the time. */
+struct row_cause printer_cause(const struct printer *p, const struct row *row);
+
+/* Whether there is a column for the noise of repeated runs. */
+static inline bool printer_averages(const struct printer *p)
+{
+	return p->request->repeat > 1 && !p->report->of_interval;
+}
+
+static inline const char *row_cgroup(const struct row *row)
+{
+	return row->event->cgroup ? row->event->cgroup : "";
+}
 
 /* In percent; the error is NaN where there is no estimate, or nothing to compare with. */
 double cell_share(const struct cell *cell);

@@ -1,4 +1,6 @@
-/* The ratios beside perf's counts. Each pairs like with like: same group, levels and PMU. */
+/* The ratios beside perf's counts. Each pairs like with like: same group, levels, PMU and cgroup.
+ */
+#include "core/abi/generic.h"
 #include "core/count/report.h"
 
 #include <inttypes.h>
@@ -41,15 +43,20 @@ static enum role role_of(const struct event *event)
 		ROLE_CYCLES,	    ROLE_INSTRUCTIONS, ROLE_REFERENCES, ROLE_MISSES,  ROLE_BRANCHES,
 		ROLE_BRANCH_MISSES, ROLE_NONE,	       ROLE_FRONTEND,	ROLE_BACKEND,
 	};
-	const uint32_t config = (uint32_t)event->attr.config, cache = config & 0xff;
+	uint32_t type = event->attr.type;
+	uint64_t whole = event->attr.config;
+
+	if (event->generic)
+		generic_lookup(event->generic, &type, &whole);
+	const uint32_t config = (uint32_t)whole, cache = config & 0xff;
 
 	if (event->tool)
 		return ROLE_NONE;
-	if (event->attr.type == PERF_TYPE_SOFTWARE)
+	if (type == PERF_TYPE_SOFTWARE)
 		return config <= PERF_COUNT_SW_TASK_CLOCK ? ROLE_CLOCK : ROLE_NONE;
-	if (event->attr.type == PERF_TYPE_HARDWARE && config < NR_GENERIC_EVENTS)
+	if (type == PERF_TYPE_HARDWARE && config < NR_GENERIC_EVENTS)
 		return generic[config];
-	if (event->attr.type == PERF_TYPE_HW_CACHE && cache < 5 && !(config & 0xff00))
+	if (type == PERF_TYPE_HW_CACHE && cache < 5 && !(config & 0xff00))
 		return (config >> 16 ? ROLE_CACHE_MISSES : ROLE_CACHE_LOADS) + cache;
 	return ROLE_NONE;
 }
@@ -60,10 +67,11 @@ static const char *key_of(struct arena *arena, const struct event *event, enum r
 {
 	const struct perf_event_attr *a = &event->attr;
 
-	return arena_printf(arena, "%d %zu %" PRIu32 " %d%d%d%d%d%d", (int)role, group,
+	return arena_printf(arena, "%d %zu %" PRIu32 " %d%d%d%d%d%d %s", (int)role, group,
 			    role == ROLE_CLOCK || !event->pmu ? 0 : event->pmu->type,
 			    (int)a->exclude_user, (int)a->exclude_kernel, (int)a->exclude_hv,
-			    (int)a->exclude_host, (int)a->exclude_guest, (int)a->exclude_idle);
+			    (int)a->exclude_host, (int)a->exclude_guest, (int)a->exclude_idle,
+			    event->cgroup_path ? event->cgroup_path : "");
 }
 
 /* An event's partners: what it is divided by, and for instructions the two kinds of stall. */

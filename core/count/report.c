@@ -7,17 +7,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct builder {
+struct row_builder {
 	struct arena *arena;
 	struct report *report;
 	const struct event_list *list;
 	size_t *partners;
+	bool show_threads; /* a percore event has a row for each thread */
+	/* These two know only the first copy of the events; `copy` is where the present one starts.
+	 */
 	indices *events_of; /* for each item, its events that have a cell */
 	indices *metrics_at; /* for each event, the metrics printed beside it */
+	size_t copy;
 };
 
 /* Of an item that is on both kinds of core, the metric's own; else the first. */
-static size_t event_for(const struct builder *b, const struct metric_use *use, size_t position,
+static size_t event_for(const struct row_builder *b, const struct metric_use *use, size_t position,
 			size_t unit)
 {
 	const indices *events = &b->events_of[use->items[position]];
@@ -27,16 +31,15 @@ static size_t event_for(const struct builder *b, const struct metric_use *use, s
 
 		if (!pmu_is_core(event->pmu))
 			break;
-		if (use->definition->pmu
-			    ? pmu_matches(event->pmu, use->definition->pmu)
-			    : tally_cell(b->report->tally, events->v[i], unit)->status <=
-				      STATUS_SCALED)
+		if (use->definition->pmu ? pmu_matches(event->pmu, use->definition->pmu)
+					 : cell_counted(tally_cell(b->report->tally,
+								   b->copy + events->v[i], unit)))
 			return events->v[i];
 	}
 	return events->v[0];
 }
 
-static double input_value(const struct builder *b, const struct metric_use *use, size_t op,
+static double input_value(const struct row_builder *b, const struct metric_use *use, size_t op,
 			  size_t unit, bool truth)
 {
 	const indices *boxes = &b->events_of[use->items[use->op_events[op]]];
@@ -48,13 +51,13 @@ static double input_value(const struct builder *b, const struct metric_use *use,
 	int found = 0;
 
 	for (size_t i = 0; i < (unmerged ? boxes->n : 1); i++) {
-		const struct cell *cell = tally_cell(
-			b->report->tally, unmerged ? boxes->v[i] : chosen, event->tool ? 0 : unit);
+		const struct cell *cell =
+			tally_cell(b->report->tally, b->copy + (unmerged ? boxes->v[i] : chosen),
+				   event->tool ? 0 : unit);
 
 		if (!cell->contributors)
 			continue;
-		if (cell->status == STATUS_NOT_SUPPORTED ||
-		    (cell->status == STATUS_NOT_COUNTED && !truth))
+		if (cell->status == FATE_REFUSED || (cell->status == FATE_NEVER && !truth))
 			return NAN;
 		sum += (double)(truth ? cell->truth : cell->value);
 		found += cell->boxes;
@@ -64,7 +67,7 @@ static double input_value(const struct builder *b, const struct metric_use *use,
 	return sources ? found : sum * (event->tool ? 1.0 / (double)NS_PER_S : event->scale);
 }
 
-static double evaluate(const struct builder *b, struct metric_use *use, size_t unit, bool truth)
+static double evaluate(const struct row_builder *b, struct metric_use *use, size_t unit, bool truth)
 {
 	for (size_t i = 0; i < use->program.ops.n; i++)
 		if (use->program.ops.v[i].live && use->program.ops.v[i].event)
@@ -73,7 +76,7 @@ static double evaluate(const struct builder *b, struct metric_use *use, size_t u
 	return use->program.ops.v[use->value_op].value * use->scale;
 }
 
-static int add_metric(struct builder *b, struct metric_use *use, struct row *row)
+static int add_metric(struct row_builder *b, struct metric_use *use, struct row *row)
 {
 	struct figure figure = {
 		.label = use->unit ? arena_printf(b->arena, "%s  %s", use->unit, use->name)
@@ -92,17 +95,18 @@ static int add_metric(struct builder *b, struct metric_use *use, struct row *row
 }
 
 /* perf prints a metric beside the first of its events. */
-static int index_events(struct builder *b)
+static int index_events(struct row_builder *b)
 {
 	const metric_uses *uses = &b->report->selection->metrics;
+	const size_t events = b->report->selection->events_per_copy;
 
 	ALLOC(b->arena, b->events_of, b->list->items.n);
-	ALLOC(b->arena, b->metrics_at, b->list->events.n);
-	for (size_t e = 0; e < b->list->events.n; e++)
+	ALLOC(b->arena, b->metrics_at, events);
+	for (size_t e = 0; e < events; e++)
 		if (b->list->events.v[e].first_box == e)
 			PUSH(b->arena, b->events_of[b->list->events.v[e].item], e);
 	for (size_t m = uses->n; m-- > 0;) {
-		size_t anchor = b->list->events.n - 1;
+		size_t anchor = events - 1;
 
 		for (size_t i = 0; i < uses->v[m].events.n; i++) {
 			const size_t event = event_for(b, &uses->v[m], i, 0);
@@ -114,24 +118,32 @@ static int index_events(struct builder *b)
 	return 0;
 }
 
-static int add_row(struct builder *b, size_t e, size_t unit)
+static int add_row(struct row_builder *b, size_t e, size_t unit)
 {
 	struct report *report = b->report;
-	struct row row = { &b->list->events.v[e], unit,
-			   .cell = tally_cell(report->tally, e, unit) };
-	const bool idle_thread = report->tally->aggregation == PER_THREAD &&
-				 report->selection->cpu_wide && !row.cell->value &&
-				 row.cell->status != STATUS_NOT_SUPPORTED;
+	const struct tally *tally = report->tally;
+	const struct event *event = &b->list->events.v[e];
+	const indices *beside = &b->metrics_at[e - event->copy_start];
+	struct row row = { .event = event,
+			   .unit = unit,
+			   .cell = tally_cell(tally, e, unit),
+			   .where = tally->units.v[unit],
+			   .of_core = event->per_core && tally->core_of && !b->show_threads };
+	const bool idle_thread = tally->aggregation == PER_THREAD && report->selection->cpu_wide &&
+				 !row.cell->value && row.cell->status != FATE_REFUSED;
 
-	if (!row.cell->contributors || idle_thread)
+	if (!row.cell->contributors || idle_thread || (row.of_core && tally->core_of[unit] != unit))
 		return 0;
-	if (row.event->implied && (!b->metrics_at[e].n || row.cell->status > STATUS_SCALED))
+	if (event->implied && (!beside->n || !cell_counted(row.cell)))
 		return 0;
-	if (!row.event->implied && row.cell->status <= STATUS_SCALED)
+	if (row.of_core)
+		row.where = tally->core_labels[unit];
+	if (!event->implied && cell_counted(row.cell))
 		TRY(ratios_add(b->arena, report, b->partners, &row));
-	for (size_t i = 0; i < b->metrics_at[e].n; i++)
-		TRY(add_metric(b, &report->selection->metrics.v[b->metrics_at[e].v[i]], &row));
-	PUSH(b->arena, report->rows, row);
+	b->copy = event->copy_start;
+	for (size_t i = 0; i < beside->n; i++)
+		TRY(add_metric(b, &report->selection->metrics.v[beside->v[i]], &row));
+	report->rows.v[report->rows.n++] = row;
 	return 0;
 }
 
@@ -144,43 +156,49 @@ static int busiest_first(const void *a, const void *b)
 	return x->unit < y->unit ? -1 : 1;
 }
 
-int report_build(struct arena *arena, struct report *report)
+/* Each cgroup's copy in turn, and within it each unit. */
+static int add_rows_by_unit(struct row_builder *b)
 {
-	struct builder b = { .arena = arena, .report = report, .list = &report->selection->list };
-	const size_t units = report->tally->units.n, events = b.list->events.n;
+	const size_t events = b->report->selection->events_per_copy;
 
-	memset(&report->rows, 0, sizeof(report->rows));
-	TRY(index_events(&b));
-	TRY(ratios_find_partners(arena, report->session, &b.partners));
-	if (report->tally->aggregation > PER_THREAD || report->request->metric_only) {
-		for (size_t i = 0; i < units * events; i++)
-			TRY(add_row(&b, i % events, i / events));
-		return arena_status(arena, 0);
-	}
-	for (size_t e = 0; e < events; e++) {
+	for (size_t copy = 0; copy < b->list->events.n; copy += events)
+		for (size_t unit = 0; unit < b->report->tally->units.n; unit++)
+			for (size_t e = copy; e < copy + events; e++)
+				TRY(add_row(b, e, unit));
+	return 0;
+}
+
+static int add_rows_by_event(struct row_builder *b)
+{
+	struct report *report = b->report;
+
+	for (size_t e = 0; e < b->list->events.n; e++) {
 		const size_t first = report->rows.n;
 
-		for (size_t unit = 0; unit < units; unit++)
-			TRY(add_row(&b, e, unit));
+		for (size_t unit = 0; unit < report->tally->units.n; unit++)
+			TRY(add_row(b, e, unit));
 		if (report->tally->aggregation == PER_THREAD && report->rows.n > first)
 			qsort(report->rows.v + first, report->rows.n - first, sizeof(struct row),
 			      busiest_first);
 	}
-	return arena_status(arena, 0);
+	return 0;
 }
 
-bool report_suspects_watchdog(const struct report *report)
+int report_build(struct arena *arena, struct report *report)
 {
-	const struct machine *machine = report->session->backend->machine;
+	struct row_builder b = { .arena = arena,
+				 .report = report,
+				 .list = &report->selection->list,
+				 .show_threads = options_get(&report->request->options,
+							     "percore-show-thread") };
 
-	for (size_t i = 0; machine->kernel.nmi_watchdog && i < report->rows.n; i++) {
-		const struct row *row = &report->rows.v[i];
-
-		/* A task that stayed on the other kind of core looks the same. */
-		if (row->cell->status == STATUS_NOT_COUNTED && row->cell->enabled_ns &&
-		    row->event->pmu && row->event->pmu->driver == DRIVER_X86 &&
-		    (report->selection->cpu_wide || !machine_is_hybrid(machine)))
-			return true;
-	}
-	return false;
+	report->rows.n = 0;
+	report->rows.room = report->tally->units.n * b.list->events.n;
+	ALLOC(arena, report->rows.v, report->rows.room);
+	TRY(index_events(&b));
+	TRY(ratios_find_partners(arena, report->session, &b.partners));
+	TRY(report->tally->aggregation > PER_THREAD || report->request->metric_only
+		    ? add_rows_by_unit(&b)
+		    : add_rows_by_event(&b));
+	return arena_status(arena, 0);
 }

@@ -22,6 +22,8 @@ struct row {
 	size_t unit;
 	const struct cell *cell;
 	VEC(struct figure) figures;
+	const char *where; /* the unit's label, or for a percore event its core's */
+	bool of_core; /* the latter */
 };
 
 struct report {
@@ -30,9 +32,12 @@ struct report {
 	const struct session *session;
 	const struct tally *tally;
 	struct times times;
-	double elapsed_noise_ns; /* with -r */
-	uint64_t interval_end_ns; /* with -I: the time since counting began */
-	size_t interval; /* with -I: its number, from 0 */
+	size_t runs; /* more than 1 if it is the mean of that many */
+	double elapsed_noise_ns; /* of that mean */
+	const uint64_t *run_times_ns; /* with --table: how long each of them took */
+	bool of_interval; /* with -I, but not for its --summary */
+	uint64_t interval_end_ns; /* the time since counting began */
+	size_t interval; /* its number, from 0 */
 	VEC(struct row) rows;
 };
 
@@ -45,8 +50,5 @@ int ratios_add(struct arena *arena, const struct report *report, const size_t *p
 
 /* For each event, the events that its ratios divide by. */
 int ratios_find_partners(struct arena *arena, const struct session *session, size_t **partners);
-
-/* An event that never ran although enabled, on a PMU where the watchdog holds a counter. */
-bool report_suspects_watchdog(const struct report *report);
 
 #endif

@@ -3,7 +3,7 @@
 #define PMUSIM_CORE_COUNT_REQUEST_H
 
 #include "core/base/cpuset.h"
-#include "core/base/options.h"
+#include "core/count/stat_options.h"
 #include "core/metrics/metric.h"
 
 enum aggregation {
@@ -21,12 +21,16 @@ enum aggregation {
 struct request {
 	struct options options;
 	struct place place; /* of the command line, if it stands in a file */
+	struct pasted pasted;
 
 	bool all_cpus;
 	const char *cpu_list; /* NULL without -C */
 	struct cpuset cpus;
 	VEC(int) pids, tids;
+	strings each_cgroup; /* the names or patterns of --for-each-cgroup */
 	const char *const *command; /* NULL if there is none */
+	const char *const *program; /* the same, past wrappers such as taskset */
+	struct placement placement; /* where those wrappers, or any before perf, put it */
 	bool has_duration;
 	uint64_t duration_ns; /* of the busy stand-in for a command */
 	int task_cpu; /* -1 unless given */
@@ -34,24 +38,42 @@ struct request {
 	uint64_t interval_ns, interval_count, timeout_ns, delay_ns, repeat;
 	enum aggregation aggregation;
 	int cache_level;
-	int detail;
+	int detail, verbosity;
+	bool start_disabled; /* -D -1 */
+	bool forever; /* -r 0 */
+	bool summary;
 	bool inherit, scale, merge, shared, accuracy, metric_only, json;
 	const char *separator; /* NULL unless the output is CSV */
+
+	/* No option sets these two; a caller may, before it builds the selection. */
+	const char *default_events; /* an -e list in place of perf 6.12's events and metrics */
+	strings known_cgroups; /* every cgroup's path; with none, a cgroup exists once named */
 };
 
-/* perf stat's options, and the MACHINE options. */
-extern const struct option_spec stat_options[], machine_options[];
-
-/* `extra` is a command's own table, or NULL. The arguments must outlive the request. */
+/*
+ * The arguments may hold a pasted "sudo perf stat", and must outlive the request. `extra` is a
+ * command's own table, or NULL.
+ */
 int request_parse(struct arena *arena, const char *const *args, size_t count,
 		  const struct option_spec *extra, struct request *out, struct diag *diag);
 
-/* The same for one line of text, which may start with "perf stat". */
+/* The same for one line of text. */
 int request_parse_line(struct arena *arena, const char *line, struct place place,
 		       struct request *out, struct diag *diag);
 
 /* Refuses too many intervals, or too long a time over all runs, with a task that lasts so long. */
 int request_check_length(const struct request *r, uint64_t task_ns, struct diag *diag);
+
+/* Where a stand-in for the command runs: --task-cpu, else where a wrapper puts it, else -1. */
+int request_task_cpu(const struct request *request, const struct machine *machine);
+
+/* The highest CPU that a simulated machine needs for the request, or -1 if it names none. */
+int request_highest_cpu(const struct request *request);
+
+static inline bool request_has_cgroups(const struct request *request)
+{
+	return request->each_cgroup.n || options_get(&request->options, "cgroup");
+}
 
 static inline bool request_has_task(const struct request *request)
 {

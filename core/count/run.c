@@ -1,6 +1,7 @@
 #include "core/count/run.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
@@ -50,7 +51,6 @@ static int find_targets(struct stat_run *run, struct diag *diag)
 	if (run->selection->aggregation == PER_THREAD)
 		return add_threads(run, -1, false, &seen, diag);
 	if (!run->selection->cpu_wide) {
-		session->enable_on_exec = !request->delay_ns;
 		PUSH(arena, session->targets, (struct target){ run->task, -1, "" });
 		return 0;
 	}
@@ -60,7 +60,7 @@ static int find_targets(struct stat_run *run, struct diag *diag)
 	return 0;
 }
 
-static int wait_until(struct stat_run *run, uint64_t deadline_ns)
+static int wait_once(struct stat_run *run, uint64_t deadline_ns)
 {
 	const struct request *request = run->request;
 	const size_t pids = request->pids.n,
@@ -76,17 +76,42 @@ static int wait_until(struct stat_run *run, uint64_t deadline_ns)
 	}
 	if (wake == WAKE_EXIT)
 		run->task = 0;
-	run->interrupted |= wake == WAKE_INTERRUPT;
 	return wake;
+}
+
+/* A signal that the hooks have dealt with does not end the wait. */
+static int wait_until(struct stat_run *run, uint64_t deadline_ns)
+{
+	for (;;) {
+		const int wake = wait_once(run, deadline_ns);
+
+		TRY(wake);
+		const int stop = run->hooks ? run->hooks->woken(run) : wake == WAKE_INTERRUPT;
+
+		TRY(stop);
+		run->interrupted |= stop;
+		if (stop)
+			return wake == WAKE_EXIT ? wake : WAKE_INTERRUPT;
+		if (wake != WAKE_INTERRUPT)
+			return wake;
+	}
+}
+
+/* Nobody can tell a stand-in to start, so with --control it does not wait to be told. */
+static bool starts_disabled(const struct stat_run *run)
+{
+	return run->request->start_disabled &&
+	       !(run->stand_in && options_get(&run->request->options, "control"));
 }
 
 static int start_counting(struct stat_run *run, struct diag *diag)
 {
 	const struct request *request = run->request;
 
-	if (!request->delay_ns)
+	if (!request->delay_ns && !starts_disabled(run))
 		TRY(session_control(&run->session, CONTROL_ENABLE));
-	run->start_ns = now(run);
+	run->session.enable_on_exec = false; /* from now on, enabling takes a call */
+	run->last_report_ns = run->start_ns = now(run);
 	const int err = run->task ? run->backend->ops->release(run->backend, run->task) : 0;
 
 	if (err == -ENOMEM)
@@ -106,80 +131,141 @@ static int start_counting(struct stat_run *run, struct diag *diag)
 	return 0;
 }
 
+static int spawn_task(struct stat_run *run, struct diag *diag)
+{
+	const struct request *request = run->request;
+	const struct command command = {
+		.argv = run->stand_in ? request->program : request->command,
+		.duration_ns = request->has_duration ? request->duration_ns : NO_DEADLINE,
+		.cpu = run->stand_in ? request_task_cpu(request, run->backend->machine)
+				     : request->task_cpu,
+		.only_times = request_attaches(request),
+	};
+
+	if (command.cpu >= 0 && !cpuset_has(&run->backend->machine->hardware.online, command.cpu))
+		return FAIL_AS(-ENXIO, diag, request->place,
+			       "%s has no CPU %d to run the command on",
+			       run->backend->machine->name, command.cpu);
+	const int pid = run->backend->ops->spawn(run->backend, &command, diag);
+
+	TRY(pid);
+	run->task = pid;
+	return 0;
+}
+
 int stat_begin(struct stat_run *run, struct diag *diag)
 {
 	const struct request *request = run->request;
-	const targets earlier = run->session.targets;
+	struct session *session = &run->session;
+	const bool own_task = !run->selection->cpu_wide && !request_attaches(request);
 
-	run->session = (struct session){ .backend = run->backend,
-					 .list = &run->selection->list,
-					 .witness = run->witness,
-					 .inherit = request->inherit,
-					 .carry_on = run->carry_on };
-	if (request_has_task(request)) {
-		const struct command command = { request->command,
-						 request->has_duration ? request->duration_ns
-								       : NO_DEADLINE,
-						 request->task_cpu, request_attaches(request) };
-		const int pid = run->backend->ops->spawn(run->backend, &command, diag);
-
-		TRY(pid);
-		run->task = pid;
-	}
-	if (earlier.n && (run->selection->cpu_wide || request_attaches(request))) {
-		run->session.targets = earlier;
-		run->session.tasks_may_vanish = true;
-	} else {
+	if (request_has_task(request))
+		TRY(spawn_task(run, diag));
+	if (!session->backend) {
+		*session = (struct session){ .backend = run->backend,
+					     .list = &run->selection->list,
+					     .witness = run->witness,
+					     .watcher = run->watcher,
+					     .inherit = request->inherit,
+					     .carry_on = run->carry_on };
 		TRY(find_targets(run, diag));
+	} else if (own_task) { /* a repeated run keeps its targets, and the memory for them */
+		session->targets.v[0].pid = run->task;
 	}
-	TRY(session_open(&run->session, diag));
-	if (!run->tally.runs)
-		TRY(tally_init(&run->tally, &run->session, run->selection->aggregation,
-			       request->cache_level));
+	session->enable_on_exec = own_task && !request->delay_ns && !starts_disabled(run);
+	TRY(session_open(session, diag));
+	if (!run->tally.cells)
+		TRY(tally_init(&run->tally, session, run->selection->aggregation, request));
+	tally_rewind(&run->tally, session);
+	run->ticks = 0;
 	return start_counting(run, diag);
 }
 
-/* Returns whether this was the last of the repeated runs. */
-static bool average_times(struct stat_run *run, struct report *report)
+/* Adds a run to the mean of those so far, which the report then gives. */
+static int add_run(struct stat_run *run, struct report *report)
 {
+	TRY(tally_add_run(&run->tally, &run->session));
 	const double runs = (double)run->tally.runs, elapsed = (double)report->times.elapsed_ns;
 	const double step = elapsed - run->elapsed_mean;
 
+	if (!run->run_times_ns && options_get(&run->request->options, "table"))
+		ALLOC(run->selection->list.arena, run->run_times_ns, run->request->repeat);
+	if (run->run_times_ns)
+		run->run_times_ns[run->tally.runs - 1] = report->times.elapsed_ns;
 	run->elapsed_mean += step / runs;
 	run->elapsed_squares += step * (elapsed - run->elapsed_mean);
+	report->runs = run->tally.runs;
+	report->run_times_ns = run->run_times_ns;
 	report->times.elapsed_ns = (uint64_t)run->elapsed_mean;
 	report->elapsed_noise_ns = runs > 1 ? sqrt(run->elapsed_squares / (runs - 1) / runs) : 0;
-	return run->tally.runs == run->request->repeat || run->interrupted;
+	return 0;
 }
 
-static int report_until(struct stat_run *run, uint64_t end_ns)
+static int warn_about_overflow(struct stat_run *run)
+{
+	struct event_list *list = &run->selection->list;
+	char warning[320];
+
+	if (run->backend->ops->wrapped && run->backend->ops->wrapped(run->backend))
+		TRY(event_list_warn(
+			list, "WARNING: overflow: a counter passed 2^64 and wrapped around, so "
+			      "some of these counts are too low"));
+	if (!run->tally.overflowed)
+		return 0;
+	snprintf(warning, sizeof(warning),
+		 "WARNING: overflow: the scaled count of %.200s passed 2^128, so it is too low",
+		 run->tally.overflowed->name);
+	return event_list_warn(list, warning);
+}
+
+/* Reports the readings that the session holds: those of the last interval, or of the whole run. */
+static int report_until(struct stat_run *run, uint64_t end_ns, bool of_interval)
 {
 	struct report report = {
 		.request = run->request,
 		.selection = run->selection,
 		.session = &run->session,
 		.tally = &run->tally,
-		.times = { end_ns - run->last_report_ns, run->end.user_ns, run->end.system_ns },
+		.times = { end_ns - (of_interval ? run->last_report_ns : run->start_ns),
+			   run->end.user_ns, run->end.system_ns },
+		.runs = 1,
+		.of_interval = of_interval,
 		.interval_end_ns = end_ns - run->start_ns,
-		.interval = run->intervals,
+		.interval = of_interval ? run->intervals++ : 0,
 	};
 	struct arena scratch = { 0 };
 
 	run->last_report_ns = end_ns;
-	run->intervals += run->request->interval_ns > 0;
-	TRY(session_read(&run->session));
+	if (!of_interval)
+		tally_rewind(&run->tally, &run->session);
 	tally_update(&run->tally, &run->session, &report.times, run->request->scale);
-	if (run->request->repeat > 1) {
-		TRY(tally_add_run(&run->tally, &run->session));
-		if (!average_times(run, &report))
+	if (!of_interval && run->request->repeat > 1) {
+		TRY(add_run(run, &report));
+		if (run->tally.runs < run->request->repeat && !run->interrupted)
 			return 0;
 	}
+	TRY(warn_about_overflow(run));
 	int err = report_build(&scratch, &report);
 
 	if (!err)
 		err = run->deliver(run, &report);
 	arena_free(&scratch);
 	return err;
+}
+
+static int report_interval(struct stat_run *run)
+{
+	const uint64_t end_ns = now(run);
+
+	TRY(session_read(&run->session));
+	return report_until(run, end_ns, true);
+}
+
+int stat_switch(struct stat_run *run, const char *event, enum control op)
+{
+	TRY(event ? session_control_named(&run->session, event, op)
+		  : session_control(&run->session, op));
+	return run->request->interval_ns ? report_interval(run) : 0;
 }
 
 static void stop_task(struct stat_run *run)
@@ -197,7 +283,12 @@ int stat_stop(struct stat_run *run)
 
 	TRY(session_control(&run->session, CONTROL_DISABLE));
 	stop_task(run);
-	return report_until(run, end_ns);
+	TRY(session_read(&run->session));
+	if (run->request->interval_ns)
+		TRY(report_until(run, end_ns, true));
+	return run->request->interval_ns && !run->request->summary
+		       ? 0
+		       : report_until(run, end_ns, false);
 }
 
 int stat_complete(struct stat_run *run)
@@ -208,18 +299,17 @@ int stat_complete(struct stat_run *run)
 	if (request->interval_count)
 		limit = MIN(limit, run->start_ns + request->interval_count * request->interval_ns);
 	if (limit == NO_DEADLINE && run->unattended && !request_has_task(request))
-		limit = run->start_ns + request->duration_ns;
+		limit = run->start_ns + MAX(request->duration_ns, request->interval_ns);
 	while (!run->interrupted && (run->task || !request_has_task(request))) {
-		const uint64_t next =
-			request->interval_ns
-				? run->start_ns + (run->intervals + 1) * request->interval_ns
-				: NO_DEADLINE;
+		const uint64_t next = request->interval_ns
+					      ? run->start_ns + ++run->ticks * request->interval_ns
+					      : NO_DEADLINE;
 		const int wake = wait_until(run, MIN(next, limit));
 
 		TRY(wake);
 		if (wake != WAKE_DEADLINE || next >= limit)
 			break;
-		TRY(report_until(run, now(run)));
+		TRY(report_interval(run));
 	}
 	return stat_stop(run);
 }
@@ -232,10 +322,16 @@ void stat_end(struct stat_run *run)
 
 int stat_run_all(struct stat_run *run, struct diag *diag)
 {
-	for (uint64_t i = 0; i < run->request->repeat && !run->interrupted; i++) {
+	const bool forever = run->request->forever && !run->unattended;
+
+	for (uint64_t i = 0; (forever || i < run->request->repeat) && !run->interrupted; i++) {
 		stat_end(run);
+		if (run->hooks)
+			TRY(run->hooks->before(run, diag));
 		TRY(stat_begin(run, diag));
 		TRY(stat_complete(run));
+		if (run->hooks)
+			TRY(run->hooks->after(run, diag));
 	}
 	return 0;
 }

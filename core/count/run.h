@@ -4,13 +4,27 @@
 
 #include "core/count/report.h"
 
+struct stat_run;
+
+/* What a command adds to a run. None may be NULL. */
+struct run_hooks {
+	/* Around each of the repeated runs, with no event open before and all still open after. */
+	int (*before)(struct stat_run *run, struct diag *diag);
+	int (*after)(struct stat_run *run, struct diag *diag);
+	/* A wait has ended, perhaps by a signal. Returns 1 if the user wants the run to stop. */
+	int (*woken)(struct stat_run *run);
+};
+
 /* Set the fields above `session`, zero the rest, and call stat_end() whatever happens. */
 struct stat_run {
 	struct backend *backend;
 	const struct request *request;
 	struct selection *selection;
 	struct witness *witness; /* may be NULL */
+	struct open_watcher *watcher; /* may be NULL */
+	const struct run_hooks *hooks; /* may be NULL */
 	bool unattended; /* nobody will press Ctrl-C, so a run with no other end lasts a second */
+	bool stand_in; /* the command is not run: a task stands in, where its wrappers put it */
 	bool carry_on; /* as in struct session */
 	/* Gets each interval's report, or the one of the whole run, while the events are open. */
 	int (*deliver)(struct stat_run *run, const struct report *report);
@@ -20,7 +34,9 @@ struct stat_run {
 	int task; /* the command's pid while it runs */
 	struct task_end end;
 	uint64_t start_ns, last_report_ns;
-	size_t intervals;
+	size_t intervals; /* that have been reported, over all runs */
+	uint64_t ticks; /* whole intervals that have passed in this run */
+	uint64_t *run_times_ns;
 	bool interrupted;
 	double elapsed_mean, elapsed_squares;
 };
@@ -30,6 +46,12 @@ int stat_begin(struct stat_run *run, struct diag *diag);
 
 /* Waits for the command, the timeout or an interrupt, and reports. */
 int stat_complete(struct stat_run *run);
+
+/*
+ * Enables or disables, in mid-run, the groups that an event of this name leads, or all for NULL.
+ * With -I, the interval so far is reported. -ENOENT if there is no such leader.
+ */
+int stat_switch(struct stat_run *run, const char *event, enum control op);
 
 /* Stops counting now, and reports. */
 int stat_stop(struct stat_run *run);

@@ -1,7 +1,13 @@
 #include "core/count/selection.h"
 
+#include "core/count/cgroups.h"
+#include "core/count/domains.h"
+
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
+
+enum { MAX_TOPDOWN_LEVEL = 6, MAX_SHARED_CGROUP_EVENTS = 32 };
 
 static const char *const detailed_events[] = {
 	"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
@@ -9,11 +15,6 @@ static const char *const detailed_events[] = {
 	 "iTLB-loads,iTLB-load-misses"),
 	"L1-dcache-prefetches,L1-dcache-prefetch-misses",
 };
-
-static bool is_event_option(const struct given_option *option)
-{
-	return option_is(option, "event") || option_is(option, "pfm-events");
-}
 
 /* In a file, the place of an argument is that of the whole command line. */
 static struct place place_of(const struct request *request, const char *option)
@@ -29,10 +30,12 @@ static int check_brace_expansion(struct selection *s, const struct request *requ
 	const struct given_option *last = o->given.n ? &o->given.v[o->given.n - 1] : NULL;
 	struct event_list trial = { .arena = s->list.arena, .catalog = s->list.catalog };
 
-	if (!request->command || o->dashes || !last || !is_event_option(last) ||
+	if (!request->command || o->dashes || !last || !option_gives_events(last) ||
 	    request->command[0][0] == '.')
 		return 0;
-	const char *word = request->command[0];
+	const char *whole = request->command[0], *word = whole + strspn(whole, ",");
+	const size_t length = strlen(last->value);
+	const bool comma_before = length && last->value[length - 1] == ',';
 	const int err = event_list_add(
 		&trial, arena_printf(trial.arena, "{%.*s}", (int)strcspn(word, ":"), word), NOWHERE,
 		diag);
@@ -40,6 +43,11 @@ static int check_brace_expansion(struct selection *s, const struct request *requ
 	diag->text[0] = '\0';
 	if (err || strcmp(word, "node") == 0) /* a cache, but far more often the program */
 		return err == -ENOMEM ? err : 0;
+	if (comma_before || word != whole)
+		return FAIL(diag, request->place,
+			    "'%.100s' is an event, not a command. The shell splits a list at its "
+			    "spaces: leave them out, as in -e %.*s,%.100s",
+			    word, (int)MIN(length - comma_before, 300), last->value, word);
 	return FAIL(diag, request->place,
 		    "'%.100s' is an event, not a command. The shell splits an unquoted {a,b}, or a "
 		    "list with spaces, "
@@ -48,16 +56,22 @@ static int check_brace_expansion(struct selection *s, const struct request *requ
 		    word, last->value, word);
 }
 
-static bool counts_whole_cores(const struct request *request, const struct machine *machine)
+/* Whether every thread of each counted core is counted. */
+static int counts_whole_cores(struct arena *arena, const struct request *request,
+			      const struct machine *machine, bool *out)
 {
-	if (!request->all_cpus)
-		return false;
+	struct cpuset counted = { 0 };
+	int *cores;
+
+	*out = request->all_cpus;
+	if (!*out || !request->cpu_list)
+		return 0;
+	TRY(domains_number(arena, machine, SCOPE_CORE, &cores));
 	FOR_EACH_CPU(cpu, &request->cpus)
-		FOR_EACH_CPU(other, &machine->hardware.online)
-			if (!cpuset_has(&request->cpus, other) &&
-			    machine_same_domain(machine, SCOPE_CORE, cpu, other))
-				return false;
-	return true;
+		cpuset_add(&counted, cores[cpu]);
+	FOR_EACH_CPU(cpu, &machine->hardware.online)
+		*out &= cpuset_has(&request->cpus, cpu) || !cpuset_has(&counted, cores[cpu]);
+	return 0;
 }
 
 static int check_cpus(const struct request *request, const struct machine *machine,
@@ -75,6 +89,101 @@ static int check_cpus(const struct request *request, const struct machine *machi
 	return 0;
 }
 
+/* "atom" or "cpu_atom" */
+static int choose_core(struct event_list *list, const char *type, struct diag *diag)
+{
+	const struct machine *machine = list->catalog->machine;
+	const char *prefixed = type ? arena_printf(list->arena, "cpu_%s", type) : NULL;
+	struct text known = { .arena = list->arena };
+
+	for (size_t i = 0; type && i < machine->hardware.pmus.n; i++) {
+		const struct pmu *pmu = &machine->hardware.pmus.v[i];
+
+		if (!pmu_is_core(pmu))
+			continue;
+		if (strcasecmp(pmu->name, type) == 0 || strcasecmp(pmu->name, prefixed) == 0)
+			list->core = pmu;
+		text_add(&known, "%s%s", known.length ? ", " : "", pmu->name);
+	}
+	if (!type || list->core)
+		return 0;
+	return FAIL(diag, NOWHERE, "--cputype: %s has no cores of the type '%.100s'; it has %s",
+		    machine->name, type, known.length ? text_get(&known) : "no core PMU");
+}
+
+/*
+ * perf 6.12, parse_cgroups(): the nth name of all the -G options is for the nth event, and a
+ * first name that stands alone is for every event so far. perf refuses it with no event so far;
+ * here it is then for all.
+ */
+static int assign_cgroups(struct selection *s, const struct request *request, const char *text,
+			  size_t *named, struct diag *diag)
+{
+	strings names;
+
+	TRY(cgroups_split(s->list.arena, text, &names, diag));
+	if (!*named && names.n == 1) {
+		*named = 1;
+		s->sole_cgroup = s->list.events.n ? NULL : names.v[0];
+		return cgroups_assign(&s->list, 0, s->list.events.n, names.v[0],
+				      &request->known_cgroups, diag);
+	}
+	for (size_t i = 0; i < names.n; i++, ++*named) {
+		if (s->sole_cgroup || (*names.v[i] && *named >= s->list.events.n))
+			return FAIL(
+				diag, request->place,
+				"-G names one cgroup for each event before it, and '%.100s' has "
+				"none; --for-each-cgroup counts every event for each",
+				names.v[i]);
+		TRY(cgroups_assign(&s->list, *named, *named + 1, names.v[i],
+				   &request->known_cgroups, diag));
+	}
+	return 0;
+}
+
+/* A filter is for the events of the item before it, and adds to theirs. */
+static int add_filter(struct event_list *list, const char *filter, struct diag *diag)
+{
+	bool used = false;
+
+	for (size_t e = list->events.n; e-- > 0;) {
+		struct event *event = &list->events.v[e];
+
+		if (event->item + 1 != list->items.n || event->attr.type != PERF_TYPE_TRACEPOINT)
+			break;
+		event->filter = event->filter ? arena_printf(list->arena, "(%s) && (%s)",
+							     event->filter, filter)
+					      : filter;
+		used = true;
+	}
+	return used ? 0 : FAIL(diag, NOWHERE, "--filter must follow a tracepoint");
+}
+
+static int read_events(struct selection *s, const struct request *request, struct diag *diag)
+{
+	size_t cgroups_named = 0;
+
+	for (size_t i = 0; i < request->options.given.n; i++) {
+		const struct given_option *option = &request->options.given.v[i];
+
+		if (option_is(option, "metrics"))
+			TRY(metric_choose(&s->list, option->value, &s->metric_options,
+					  place_of(request, "-M"), &s->metrics, diag));
+		if (option_is(option, "cgroup"))
+			TRY(assign_cgroups(s, request, option->value, &cgroups_named, diag));
+		if (option_is(option, "filter"))
+			TRY(add_filter(&s->list, option->value, diag));
+		if (!option_gives_events(option))
+			continue;
+		TRY(event_list_add(&s->list, option->value, place_of(request, "-e"), diag));
+		if (s->list.regrouped)
+			TRY(event_list_warn(&s->list,
+					    "WARNING: events were regrouped to match PMUs"));
+	}
+	s->written_items = s->list.items.n;
+	return 0;
+}
+
 int selection_start(struct selection *s, struct arena *arena, struct catalog *catalog,
 		    const struct request *request, struct diag *diag)
 {
@@ -84,31 +193,20 @@ int selection_start(struct selection *s, struct arena *arena, struct catalog *ca
 	*s = (struct selection){ .list = { .arena = arena, .catalog = catalog } };
 	TRY(check_cpus(request, catalog->machine, arena, diag));
 	TRY(check_brace_expansion(s, request, diag));
+	TRY(choose_core(&s->list, options_get(o, "cputype"), diag));
 	s->metric_options = (struct metric_options){
 		.no_group = options_get(o, "metric-no-group"),
 		.no_merge = options_get(o, "metric-no-merge"),
 		.no_threshold = options_get(o, "metric-no-threshold"),
-		.core_wide = counts_whole_cores(request, catalog->machine),
 	};
-	for (size_t i = 0; i < o->given.n; i++) {
-		const struct given_option *option = &o->given.v[i];
-
-		if (option_is(option, "metrics"))
-			TRY(metric_choose(&s->list, option->value, &s->metric_options,
-					  place_of(request, "-M"), &s->metrics, diag));
-		if (!is_event_option(option))
-			continue;
-		TRY(event_list_add(&s->list, option->value, place_of(request, "-e"), diag));
-		if (s->list.regrouped)
-			TRY(event_list_warn(&s->list,
-					    "WARNING: events were regrouped to match PMUs"));
-	}
-	s->written_items = s->list.items.n;
+	TRY(counts_whole_cores(arena, request, catalog->machine, &s->metric_options.core_wide));
+	TRY(read_events(s, request, diag));
 	if (!options_get(o, "topdown"))
 		return 0;
-	TRY(options_u64(o, "td-level", 1, 6, &level, diag));
+	TRY(options_u64(o, "td-level", 0, MAX_TOPDOWN_LEVEL, &level, diag));
 	s->metric_options.no_threshold = true;
-	return metric_choose(&s->list, arena_printf(arena, "TopdownL%" PRIu64, level),
+	/* perf's help calls 0 the deepest level, but perf takes it as 1. */
+	return metric_choose(&s->list, arena_printf(arena, "TopdownL%" PRIu64, MAX(level, 1)),
 			     &s->metric_options, request->place, &s->metrics, diag);
 }
 
@@ -147,8 +245,14 @@ static int add_default_events(struct selection *s, const struct request *request
 		has_alias(machine, "stalled-cycles-frontend") ? "stalled-cycles-frontend," : "",
 		has_alias(machine, "stalled-cycles-backend") ? "stalled-cycles-backend," : "");
 
+	if (request->default_events)
+		text = request->default_events;
+	if (request->pasted.group_defaults)
+		text = arena_printf(s->list.arena, "{%s}", text);
 	TRY(event_list_add(&s->list, text, NOWHERE, diag));
-	return has_alias(machine, "slots") ? add_default_metrics(s, diag) : 0;
+	return has_alias(machine, "slots") && !request->default_events
+		       ? add_default_metrics(s, diag)
+		       : 0;
 }
 
 /* perf 6.12, setup_system_wide(): the events of metrics have no say. */
@@ -168,11 +272,8 @@ static bool only_cpu_events(const struct selection *s)
 	return any;
 }
 
-int selection_finish(struct selection *s, const struct request *request, struct diag *diag)
+static int settle_target(struct selection *s, const struct request *request, struct diag *diag)
 {
-	const bool user = options_get(&request->options, "all-user"),
-		   kernel = options_get(&request->options, "all-kernel");
-
 	s->cpu_wide =
 		request->all_cpus || request->cpu_list ||
 		(!request_attaches(request) && (!request_has_task(request) || only_cpu_events(s)));
@@ -185,6 +286,44 @@ int selection_finish(struct selection *s, const struct request *request, struct 
 	if (s->aggregation != PER_THREAD && s->aggregation != PER_MACHINE && !s->cpu_wide)
 		return FAIL(diag, request->place,
 			    "-A and the --per-* options for CPUs need -a or -C");
+	if (request_has_cgroups(request) && (!s->cpu_wide || s->aggregation == PER_THREAD))
+		return FAIL(diag, request->place,
+			    "cgroups are counted on CPUs: -G and --for-each-cgroup need -a or -C, "
+			    "without -p, -t or --per-thread");
+	return 0;
+}
+
+/* --hybrid-merge: an item's events on each kind of core share the row of the first. */
+static int merge_cores(struct event_list *list)
+{
+	size_t *firsts; /* for each item, one more than its first event */
+
+	ALLOC(list->arena, firsts, list->items.n);
+	for (size_t e = 0; e < list->events.n; e++) {
+		struct event *event = &list->events.v[e];
+
+		if (!event->pmu || !pmu_is_core(event->pmu))
+			continue;
+		if (!firsts[event->item]) {
+			firsts[event->item] = e + 1;
+			continue;
+		}
+		struct event *first = &list->events.v[firsts[event->item] - 1];
+
+		if (first->cgroup != event->cgroup)
+			continue;
+		event->first_box = firsts[event->item] - 1;
+		if (strcmp(first->name, event->name) != 0) /* else name= gave it */
+			first->name = list->items.v[event->item].text;
+	}
+	return 0;
+}
+
+static int apply_to_events(struct selection *s, const struct request *request)
+{
+	const bool user = options_get(&request->options, "all-user"),
+		   kernel = options_get(&request->options, "all-kernel");
+
 	for (size_t i = 0; i < s->list.events.n; i++) {
 		struct event *event = &s->list.events.v[i];
 
@@ -193,19 +332,89 @@ int selection_finish(struct selection *s, const struct request *request, struct 
 			event->attr.exclude_user = kernel;
 		}
 		event->shared |= request->shared;
-		if (!request->merge) {
+		if (!request->merge || event->cgroup != s->list.events.v[event->first_box].cgroup) {
 			event->first_box = i;
 			event->name = event->box_name;
 		}
 	}
-	return arena_status(s->list.arena, 0);
+	return request->merge && options_get(&request->options, "hybrid-merge")
+		       ? merge_cores(&s->list)
+		       : 0;
+}
+
+/* An item has no row at all if -C names no CPU of the cores that could count it. */
+static int warn_about_cpus(struct event_list *list, const struct request *request)
+{
+	bool *placed;
+
+	ALLOC(list->arena, placed, list->items.n);
+	for (size_t e = 0; e < list->events.n; e++) {
+		const struct event *event = &list->events.v[e];
+		bool here = !event->pmu || !pmu_is_core(event->pmu) || event->implied;
+
+		for (size_t i = 0; !here && i < COUNT_OF(request->cpus.words); i++)
+			here = request->cpus.words[i] & event->pmu->cpus.words[i];
+		placed[event->item] |= here;
+	}
+	for (size_t e = 0; e < list->events.n; e++) {
+		const struct event *event = &list->events.v[e];
+
+		if (!placed[event->item])
+			TRY(event_list_warn(
+				list,
+				arena_printf(
+					list->arena,
+					"WARNING: -C %s names no CPU of the PMU %s, which has %s: "
+					"its events are not counted",
+					request->cpu_list, event->pmu->name,
+					cpuset_format(list->arena, &event->pmu->cpus))));
+	}
+	return 0;
+}
+
+static int settle_cgroups(struct selection *s, const struct request *request, struct diag *diag)
+{
+	struct event_list *list = &s->list;
+	bool same = list->events.n;
+
+	s->copies = 1;
+	s->events_per_copy = list->events.n;
+	for (size_t e = 0; same && e < list->events.n; e++)
+		same = list->events.v[e].cgroup && list->events.v[0].cgroup &&
+		       strcmp(list->events.v[e].cgroup, list->events.v[0].cgroup) == 0;
+	if (same) /* which a list that is planned anew then keeps */
+		s->sole_cgroup = list->events.v[0].cgroup;
+	if (request->each_cgroup.n) {
+		if (request->shared && list->events.n > MAX_SHARED_CGROUP_EVENTS)
+			return FAIL(diag, request->place,
+				    "--bpf-counters takes at most %d events for cgroups, not %zu",
+				    MAX_SHARED_CGROUP_EVENTS, list->events.n);
+		const int copies =
+			cgroups_expand(list, &request->each_cgroup, &request->known_cgroups, diag);
+
+		TRY(copies);
+		s->copies = (size_t)copies;
+	}
+	return cgroups_collect(list, &s->cgroups);
+}
+
+int selection_finish(struct selection *s, const struct request *request, struct diag *diag)
+{
+	TRY(settle_target(s, request, diag));
+	if (s->sole_cgroup)
+		TRY(cgroups_assign(&s->list, 0, s->list.events.n, s->sole_cgroup,
+				   &request->known_cgroups, diag));
+	TRY(apply_to_events(s, request));
+	if (request->cpu_list)
+		TRY(warn_about_cpus(&s->list, request));
+	return arena_status(s->list.arena, settle_cgroups(s, request, diag));
 }
 
 int selection_build(struct selection *s, struct arena *arena, struct catalog *catalog,
 		    const struct request *request, struct diag *diag)
 {
 	TRY(selection_start(s, arena, catalog, request, diag));
-	if (!s->list.events.n && !s->metrics.n)
+	if (!s->list.events.n && !s->metrics.n && !options_get(&request->options, "null"))
 		TRY(add_default_events(s, request, diag));
 	if (s->metrics.n)
 		TRY(metric_add_events(&s->list, s->metrics.v, s->metrics.n, &s->metric_options,

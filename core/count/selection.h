@@ -11,13 +11,16 @@ struct selection {
 	size_t written_items; /* the first items of the list are those of -e */
 	bool cpu_wide; /* CPUs are counted, not tasks */
 	enum aggregation aggregation;
+	strings cgroups; /* the distinct paths of the events' cgroups */
+	const char *sole_cgroup; /* the name of the one that -G gives every event to, or NULL */
+	size_t copies, events_per_copy; /* --for-each-cgroup repeats the events; else 1 and all */
 };
 
-/* Reads -e and chooses the metrics of -M, but adds no event for those. */
+/* Reads -e and -G, and chooses the metrics of -M, but adds no event for those. */
 int selection_start(struct selection *selection, struct arena *arena, struct catalog *catalog,
 		    const struct request *request, struct diag *diag);
 
-/* Settles the target, and applies the options that hold for every event. */
+/* Settles the target, applies the options for every event, and expands --for-each-cgroup. */
 int selection_finish(struct selection *selection, const struct request *request, struct diag *diag);
 
 /* Both, and between them the default events and those of the metrics, in perf's groups. */

@@ -1,6 +1,8 @@
 /* Enables, disables and reads the groups of an open session. */
 #include "core/count/session.h"
 
+#include <string.h>
+
 int session_store(const struct session *s, size_t leader, size_t target, const uint64_t *words,
 		  int bytes)
 {
@@ -27,7 +29,7 @@ static int read_group(struct session *s, size_t leader, size_t t)
 	const int handle = session_site(s, leader, t)->handle;
 
 	return session_store(s, leader, t, s->buffer,
-			     s->backend->ops->read(s->backend, handle, s->buffer, MAX_READ_BYTES));
+			     s->backend->ops->read(s->backend, handle, s->buffer, s->buffer_bytes));
 }
 
 static bool leads(const struct session *s, size_t e, size_t t)
@@ -44,22 +46,38 @@ int session_read(struct session *s)
 	return 0;
 }
 
+static int control_group(struct session *s, size_t leader, size_t t, enum control op)
+{
+	/* A shared counter is credited in slices; a read ends the one in progress. */
+	if (s->list->events.v[leader].shared)
+		TRY(read_group(s, leader, t));
+	return s->backend->ops->control(s->backend, session_site(s, leader, t)->handle, op,
+					op == CONTROL_RESET);
+}
+
 int session_control(struct session *s, enum control op)
 {
-	for (size_t t = 0; t < s->targets.n; t++) {
-		for (size_t e = 0; e < s->list->events.n; e++) {
-			const bool shared = s->list->events.v[e].shared;
+	for (size_t t = 0; t < s->targets.n; t++)
+		for (size_t e = 0; e < s->list->events.n; e++)
+			if (leads(s, e, t) && (op != CONTROL_ENABLE || !s->enable_on_exec ||
+					       s->list->events.v[e].shared))
+				TRY(control_group(s, e, t, op));
+	return 0;
+}
 
-			if (!leads(s, e, t) ||
-			    (op == CONTROL_ENABLE && s->enable_on_exec && !shared))
-				continue;
-			/* A shared counter is credited in slices; a read ends the one in progress.
-			 */
-			if (shared)
-				TRY(read_group(s, e, t));
-			TRY(s->backend->ops->control(s->backend, session_site(s, e, t)->handle, op,
-						     op == CONTROL_RESET));
+int session_control_named(struct session *s, const char *name, enum control op)
+{
+	int found = -ENOENT;
+
+	for (size_t e = 0; e < s->list->events.n; e++) {
+		if (strcmp(s->list->events.v[e].name, name) != 0)
+			continue;
+		for (size_t t = 0; t < s->targets.n; t++) {
+			if (leads(s, e, t)) {
+				TRY(control_group(s, e, t, op));
+				found = 0;
+			}
 		}
 	}
-	return 0;
+	return found;
 }

@@ -20,6 +20,7 @@ typedef VEC(struct target) targets;
 struct site {
 	int handle; /* -1 unless open */
 	bool wanted; /* the event belongs on this target */
+	bool repeats_package; /* a per-package event that an earlier CPU of the die has too */
 	struct reading reading; /* since it was opened */
 };
 
@@ -39,19 +40,31 @@ struct witness {
 	uint64_t (*truth)(struct witness *self, int handle);
 };
 
-/* Set the fields above `outcomes`, and zero the rest. */
+/* Hears of each call to open, and its result. An error from it ends the opening. */
+struct open_watcher {
+	int (*opened)(struct open_watcher *self, const struct event *event,
+		      const struct open_call *call, int result, struct diag *diag);
+};
+
+/*
+ * Set the fields above `outcomes`, and zero the rest. A closed session may be opened again for as
+ * many targets, and then takes no more memory.
+ */
 struct session {
 	struct backend *backend;
 	struct event_list *list; /* names and attrs follow the fallbacks */
 	struct witness *witness;
+	struct open_watcher *watcher; /* may be NULL */
 	targets targets;
 	bool inherit, enable_on_exec;
 	bool tasks_may_vanish; /* a target that has exited is left out */
 	bool carry_on; /* where perf would give up, only that event or its group is refused */
+	bool keep_limits; /* the process is someone else's: its descriptor limit stays */
 
 	struct outcome *outcomes;
 	struct site *sites;
 	uint64_t *buffer;
+	size_t buffer_bytes;
 };
 
 static inline struct site *session_site(const struct session *session, size_t event, size_t target)
@@ -70,6 +83,9 @@ static inline uint64_t session_read_format(const struct session *session, size_t
  */
 int session_open(struct session *session, struct diag *diag);
 int session_control(struct session *session, enum control op);
+
+/* The same for the groups that an event of this name leads. -ENOENT if there is none. */
+int session_control_named(struct session *session, const char *name, enum control op);
 int session_read(struct session *session);
 
 /* Spreads the result of one read of a group over its sites. */

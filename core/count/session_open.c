@@ -1,71 +1,142 @@
 /* Opens events in perf's order, CPU by CPU, which decides their places in the kernel's queues. */
 #include "core/count/session.h"
 
+#include "core/count/domains.h"
+
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { RETRY = 1 };
 
-/* An uncore event opens once a domain: on its cpumask's CPU, or else the first one asked for. */
-static void choose_cpus(const struct session *s, const struct pmu *pmu, bool *wanted)
+/* Works out where events belong. Domains are numbered when a PMU first needs them. */
+struct placer {
+	const struct session *session;
+	struct arena arena;
+	struct cpuset asked;
+	int *domains[SCOPE_SYSTEM + 1];
+};
+
+static int domains_of(struct placer *p, enum scope scope, const int **out)
 {
-	const struct machine *machine = s->backend->machine;
-	struct cpuset asked = { 0 }, chosen = { 0 };
+	if (!p->domains[scope])
+		TRY(domains_number(&p->arena, p->session->backend->machine, scope,
+				   &p->domains[scope]));
+	*out = p->domains[scope];
+	return 0;
+}
+
+/* An uncore event opens once a domain: on its cpumask's CPU, or else the first one asked for. */
+static int choose_cpus(struct placer *p, const struct pmu *pmu, struct cpuset *chosen)
+{
+	const int nr_cpus = p->session->backend->machine->hardware.nr_cpus;
+	struct cpuset unserved = { 0 };
+	const int *domains = NULL;
+
+	*chosen = p->asked;
+	if (!pmu)
+		return 0;
+	for (size_t i = 0; i < COUNT_OF(chosen->words); i++)
+		chosen->words[i] &= pmu->cpus.words[i];
+	if (!pmu_needs_cpu(pmu))
+		return 0;
+	FOR_EACH_CPU(cpu, &pmu->cpus) {
+		if (cpu >= nr_cpus || cpuset_has(&p->asked, cpu))
+			continue;
+		TRY(domains_of(p, pmu->scope, &domains));
+		cpuset_add(&unserved, domains[cpu]);
+	}
+	struct cpuset served = { 0 };
+
+	FOR_EACH_CPU(cpu, &p->asked) {
+		if (!domains || !cpuset_has(&unserved, domains[cpu]) ||
+		    cpuset_has(&served, domains[cpu]))
+			continue;
+		cpuset_add(&served, domains[cpu]);
+		cpuset_add(chosen, cpu);
+	}
+	return 0;
+}
+
+static int place_event(struct placer *p, size_t e, const struct cpuset *chosen)
+{
+	const struct session *s = p->session;
+	const struct event *event = &s->list->events.v[e];
+	struct cpuset dies_seen = { 0 };
+	const int *dies = NULL;
+
+	if (event->per_package)
+		TRY(domains_of(p, SCOPE_DIE, &dies));
+	for (size_t t = 0; t < s->targets.n; t++) {
+		struct site *site = session_site(s, e, t);
+		const int cpu = s->targets.v[t].cpu;
+
+		*site = (struct site){
+			.handle = -1, .wanted = !event->tool && (cpu < 0 || cpuset_has(chosen, cpu))
+		};
+		if (!dies || !site->wanted || cpu < 0)
+			continue;
+		site->repeats_package = cpuset_has(&dies_seen, dies[cpu]);
+		cpuset_add(&dies_seen, dies[cpu]);
+	}
+	return 0;
+}
+
+static int place_events(struct placer *p)
+{
+	const struct session *s = p->session;
+	struct cpuset chosen = { 0 };
 
 	for (size_t t = 0; t < s->targets.n; t++)
 		if (s->targets.v[t].cpu >= 0)
-			cpuset_add(&asked, s->targets.v[t].cpu);
-	if (pmu)
-		FOR_EACH_CPU(cpu, &pmu->cpus) {
-			int stand_in = cpuset_has(&asked, cpu) ? cpu : -1;
-
-			for (size_t t = 0; stand_in < 0 && pmu_needs_cpu(pmu) && t < s->targets.n;
-			     t++) {
-				const int other = s->targets.v[t].cpu;
-
-				if (other >= 0 &&
-				    machine_same_domain(machine, pmu->scope, cpu, other))
-					stand_in = other;
-			}
-			if (stand_in >= 0)
-				cpuset_add(&chosen, stand_in);
-		}
-	for (size_t t = 0; t < s->targets.n; t++)
-		wanted[t] =
-			!pmu || s->targets.v[t].cpu < 0 || cpuset_has(&chosen, s->targets.v[t].cpu);
+			cpuset_add(&p->asked, s->targets.v[t].cpu);
+	for (size_t e = 0; e < s->list->events.n; e++) {
+		if (s->list->events.v[e].leader == e)
+			TRY(choose_cpus(p, event_list_group_pmu(s->list, e), &chosen));
+		TRY(place_event(p, e, &chosen));
+	}
+	return 0;
 }
 
-static int prepare(struct session *s, struct diag *diag)
+static int allocate(struct session *s, struct diag *diag)
 {
 	struct event_list *list = s->list;
-	const struct pmu *pmu = NULL;
-	bool *wanted;
+	size_t largest = 1;
 
 	if (list->events.n * s->targets.n > MAX_SITES)
 		return FAIL(
 			diag, NOWHERE,
 			"%zu events on %zu CPUs or tasks are more than the limit of %d counters",
 			list->events.n, s->targets.n, MAX_SITES);
+	for (size_t e = 0; e < list->events.n; e++)
+		largest = MAX(largest, e + 1 - list->events.v[e].leader);
+	s->buffer_bytes = readout_size(FORMAT_TIMES | PERF_FORMAT_GROUP, largest);
 	ALLOC(list->arena, s->outcomes, list->events.n);
-	ALLOC(list->arena, s->buffer, MAX_READ_BYTES / sizeof(uint64_t));
-	ALLOC(list->arena, wanted, s->targets.n);
+	ALLOC(list->arena, s->buffer, s->buffer_bytes / sizeof(uint64_t));
 	ALLOC(list->arena, s->sites, list->events.n * s->targets.n);
-	for (size_t e = 0; e < list->events.n; e++) {
-		const struct event *event = &list->events.v[e];
-		struct outcome *leader = &s->outcomes[event->leader];
+	for (size_t i = 0; i < list->events.n * s->targets.n; i++)
+		s->sites[i].handle = -1;
+	return 0;
+}
 
-		if (event->leader == e && (!e || pmu != event_list_group_pmu(list, e))) {
-			pmu = event_list_group_pmu(list, e);
-			choose_cpus(s, pmu, wanted);
-		}
-		s->outcomes[e] =
-			(struct outcome){ .leader = event->leader, .refused_member = SIZE_MAX };
-		leader->members++;
-		leader->group_end = e + 1;
-		for (size_t t = 0; t < s->targets.n; t++)
-			*session_site(s, e, t) =
-				(struct site){ .handle = -1, .wanted = wanted[t] && !event->tool };
+static int prepare(struct session *s, struct diag *diag)
+{
+	struct event_list *list = s->list;
+	struct placer placer = { .session = s };
+
+	if (!s->sites)
+		TRY(allocate(s, diag));
+	for (size_t e = 0; e < list->events.n; e++) {
+		const size_t leader = list->events.v[e].leader;
+
+		s->outcomes[e] = (struct outcome){ .leader = leader, .refused_member = SIZE_MAX };
+		s->outcomes[leader].members++;
+		s->outcomes[leader].group_end = e + 1;
 	}
+	const int err = place_events(&placer);
+
+	arena_free(&placer.arena);
+	TRY(err);
 	for (size_t e = 0; e < list->events.n; e++)
 		if (list->events.v[e].shared && s->outcomes[list->events.v[e].leader].members > 1)
 			return FAIL_AS(-ECANCELED, diag, NOWHERE,
@@ -93,7 +164,7 @@ void session_close(struct session *s)
 		close_event(s, e);
 }
 
-static int open_site(struct session *s, size_t e, size_t t)
+static struct open_call call_for(const struct session *s, size_t e, size_t t)
 {
 	const struct event *event = &s->list->events.v[e];
 	const size_t leader = s->outcomes[e].leader;
@@ -104,17 +175,20 @@ static int open_site(struct session *s, size_t e, size_t t)
 		.group = leader == e ? -1 : session_site(s, leader, t)->handle,
 		.flags = PERF_FLAG_FD_CLOEXEC,
 		.label = event->name,
+		.cgroup = event->cgroup_path,
 	};
 
 	call.attr.sample_period = 0;
 	call.attr.freq = 0;
 	call.attr.read_format = session_read_format(s, leader);
-	if (event->shared)
-		return s->backend->ops->open_shared(s->backend, &call);
+	if (event->shared) {
+		call.client = (uint32_t)(1 + e - event->copy_start);
+		return call;
+	}
 	call.attr.inherit = s->inherit;
 	call.attr.disabled = leader == e;
 	call.attr.enable_on_exec = leader == e && s->enable_on_exec;
-	return s->backend->ops->open(s->backend, &call);
+	return call;
 }
 
 /* perf 6.12, evlist__reset_weak_group(): all become single, but topdown stays under slots. */
@@ -154,11 +228,12 @@ static int fail_descriptors(const struct session *s, struct diag *diag)
 {
 	size_t needed = 0;
 
-	for (size_t i = 0; i < s->list->events.n * s->targets.n; i++)
-		needed += s->sites[i].wanted;
+	for (size_t e = 0; e < s->list->events.n; e++)
+		for (size_t t = 0; t < s->targets.n && !s->outcomes[e].err; t++)
+			needed += session_site(s, e, t)->wanted;
 	return FAIL_AS(-ECANCELED, diag, NOWHERE,
-		       "too many open files (EMFILE): these events need %zu descriptors, and the "
-		       "limit is %" PRIu64
+		       "too many open files (EMFILE): these events need %zu descriptors beside "
+		       "those that are open already, and the limit is %" PRIu64
 		       ". Raise it with `ulimit -n`, or count fewer events or CPUs",
 		       needed, s->backend->machine->limits.descriptors_hard);
 }
@@ -209,7 +284,8 @@ static int recover(struct session *s, size_t e, size_t t, int err, struct diag *
 
 	if (err == -ENOMEM)
 		return err;
-	if (err == -EMFILE && s->backend->ops->raise_descriptor_limit(s->backend))
+	if (err == -EMFILE && !s->keep_limits &&
+	    s->backend->ops->raise_descriptor_limit(s->backend))
 		return RETRY;
 	if (err == -EMFILE && !s->carry_on)
 		return fail_descriptors(s, diag);
@@ -231,26 +307,52 @@ static int recover(struct session *s, size_t e, size_t t, int err, struct diag *
 	return refuse(s, e, err, diag);
 }
 
+static int open_site(struct session *s, size_t e, size_t t, struct diag *diag)
+{
+	const struct event *event = &s->list->events.v[e];
+	int result = RETRY;
+
+	while (result == RETRY) {
+		const struct open_call call = call_for(s, e, t);
+		const int handle = event->shared ? s->backend->ops->open_shared(s->backend, &call)
+						 : s->backend->ops->open(s->backend, &call);
+
+		session_site(s, e, t)->handle = MAX(handle, -1);
+		if (s->watcher)
+			TRY(s->watcher->opened(s->watcher, event, &call, handle, diag));
+		result = handle < 0 ? recover(s, e, t, handle, diag) : 0;
+	}
+	return result;
+}
+
+/* What opened on the first CPU will on the others, so a hopeless run ends before it grows. */
+static bool must_run_out(const struct session *s)
+{
+	uint64_t needed = 0;
+
+	for (size_t e = 0; e < s->list->events.n; e++) {
+		if (session_site(s, e, 0)->handle < 0 || s->list->events.v[e].shared)
+			continue;
+		for (size_t t = 0; t < s->targets.n; t++)
+			needed += session_site(s, e, t)->wanted;
+	}
+	return needed >= s->backend->machine->limits.descriptors_hard;
+}
+
 static int open_pass(struct session *s, bool fallen_back, struct diag *diag)
 {
 	for (size_t t = 0; t < s->targets.n; t++) {
 		for (size_t e = 0; e < s->list->events.n; e++) {
 			const struct outcome *outcome = &s->outcomes[e];
-			struct site *site = session_site(s, e, t);
-			int result = RETRY;
 
-			if (!site->wanted || outcome->err || outcome->fell_back != fallen_back ||
-			    (outcome->leader != e &&
-			     session_site(s, outcome->leader, t)->handle < 0))
-				continue;
-			while (result == RETRY) {
-				const int handle = open_site(s, e, t);
-
-				site->handle = MAX(handle, -1);
-				result = handle < 0 ? recover(s, e, t, handle, diag) : 0;
-			}
-			TRY(result);
+			if (session_site(s, e, t)->wanted && !outcome->err &&
+			    outcome->fell_back == fallen_back &&
+			    (outcome->leader == e ||
+			     session_site(s, outcome->leader, t)->handle >= 0))
+				TRY(open_site(s, e, t, diag));
 		}
+		if (!t && s->targets.v[0].cpu >= 0 && !s->carry_on && must_run_out(s))
+			return fail_descriptors(s, diag);
 	}
 	return 0;
 }
@@ -259,24 +361,24 @@ static int warn_about_permission(struct session *s)
 {
 	const int paranoid = s->backend->machine->kernel.paranoid;
 	struct event_list *list = s->list;
+	char note[160];
 
 	for (size_t e = 0; e < list->events.n; e++) {
 		const int err = s->outcomes[e].err;
 
 		if (err == -EACCES || err == -EPERM)
-			TRY(event_list_warn(
-				list,
-				arena_printf(
-					list->arena,
-					"note: permission denied (%s) with perf_event_paranoid at "
-					"%d: lower it, or run with CAP_PERFMON",
-					strerrorname_np(-err), paranoid)));
+			snprintf(note, sizeof(note),
+				 "note: permission denied (%s) with perf_event_paranoid at %d: "
+				 "lower it, or run with CAP_PERFMON",
+				 strerrorname_np(-err), paranoid);
 		else if (list->events.v[e].user_only)
-			TRY(event_list_warn(
-				list, arena_printf(list->arena,
-						   "note: perf_event_paranoid is %d, so counting "
-						   "falls back to user mode only (:u)",
-						   paranoid)));
+			snprintf(note, sizeof(note),
+				 "note: perf_event_paranoid is %d, so counting falls back to user "
+				 "mode only (:u)",
+				 paranoid);
+		else
+			continue;
+		TRY(event_list_warn(list, note));
 	}
 	return 0;
 }

@@ -1,15 +1,11 @@
 #include "core/count/tally.h"
 
-#include "core/base/number.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-const char *const status_names[] = { "counted", "scaled", "not counted", "not supported", NULL };
-
 struct cell_sums {
-	uint128 value, raw, enabled_ns, running_ns, truth;
+	uint128 value, enabled_ns, running_ns, truth;
 	double mean, squares; /* Welford's running variance */
 };
 
@@ -46,8 +42,29 @@ static int compare_labels(const void *a, const void *b)
 	return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+/* With -A, a unit is a CPU. */
+static int find_cores(struct tally *tally, const struct session *session)
+{
+	struct arena *arena = session->list->arena;
+	struct map firsts = { 0 };
+
+	ALLOC(arena, tally->core_of, tally->units.n);
+	ALLOC(arena, tally->core_labels, tally->units.n);
+	for (size_t t = 0; t < session->targets.n; t++) {
+		const size_t unit = tally->unit_of[t];
+		const char *label = unit_label(arena, session->backend->machine,
+					       &session->targets.v[t], PER_CORE, 0);
+
+		tally->core_labels[unit] = label;
+		tally->core_of[unit] = unit;
+		if (!map_get(&firsts, label, &tally->core_of[unit]))
+			TRY(map_put(arena, &firsts, label, unit));
+	}
+	return 0;
+}
+
 int tally_init(struct tally *tally, const struct session *session, enum aggregation aggregation,
-	       int cache_level)
+	       const struct request *request)
 {
 	struct arena *arena = session->list->arena;
 	const size_t count = session->targets.n, events = session->list->events.n;
@@ -59,7 +76,7 @@ int tally_init(struct tally *tally, const struct session *session, enum aggregat
 	ALLOC(arena, tally->unit_of, count);
 	for (size_t t = 0; t < count; t++) {
 		labels[t] = unit_label(arena, session->backend->machine, &session->targets.v[t],
-				       aggregation, cache_level);
+				       aggregation, request->cache_level);
 		if (!map_get(&units, labels[t], NULL))
 			PUSH(arena, tally->units, labels[t]);
 		TRY(map_put(arena, &units, labels[t], 0));
@@ -71,22 +88,43 @@ int tally_init(struct tally *tally, const struct session *session, enum aggregat
 	for (size_t t = 0; t < count; t++)
 		map_get(&units, labels[t], &tally->unit_of[t]);
 	ALLOC(arena, tally->cells, events * tally->units.n);
-	ALLOC(arena, tally->previous, events * count);
-	ALLOC(arena, tally->previous_truth, events * count);
+	if (request->interval_ns)
+		ALLOC(arena, tally->previous, events * count);
+	if (request->interval_ns && session->witness && session->witness->truth)
+		ALLOC(arena, tally->previous_truth, events * count);
+	for (size_t e = 0; aggregation == PER_CPU && !tally->core_of && e < events; e++)
+		if (session->list->events.v[e].per_core)
+			TRY(find_cores(tally, session));
 	return arena_status(arena, 0);
 }
 
-/* A per-package event counts once a die, however many of its CPUs it is open on. */
-static bool repeats_package(const struct session *session, size_t e, size_t t)
+void tally_rewind(struct tally *tally, const struct session *session)
 {
-	const int cpu = session->targets.v[t].cpu;
+	const size_t sites = session->list->events.n * session->targets.n;
 
-	for (size_t other = t; session->list->events.v[e].per_package && cpu >= 0 && other-- > 0;)
-		if (session_site(session, e, other)->wanted &&
-		    machine_same_domain(session->backend->machine, SCOPE_DIE, cpu,
-					session->targets.v[other].cpu))
-			return true;
-	return false;
+	if (tally->previous)
+		memset(tally->previous, 0, sites * sizeof(*tally->previous));
+	if (tally->previous_truth)
+		memset(tally->previous_truth, 0, sites * sizeof(*tally->previous_truth));
+}
+
+/* Adds to a total of an event's, which stays at its largest if it cannot hold the sum. */
+static uint128 add(struct tally *tally, const struct event *event, uint128 *total, uint128 more)
+{
+	if (__builtin_add_overflow(*total, more, total)) {
+		*total = ~(uint128)0;
+		tally->overflowed = event;
+	}
+	return *total;
+}
+
+/* To the nearest whole number. The product of two 64-bit numbers leaves room for the rounding. */
+static uint128 scaled(const struct reading *reading)
+{
+	if (!reading->running_ns)
+		return 0;
+	return ((uint128)reading->count * reading->enabled_ns + reading->running_ns / 2) /
+	       reading->running_ns;
 }
 
 static uint64_t since(uint64_t now, uint64_t before)
@@ -105,50 +143,70 @@ static void add_site(struct tally *tally, const struct session *session, size_t 
 	const struct site *site = session_site(session, e, t);
 	const size_t index = (size_t)(site - session->sites);
 	struct cell *cell = tally_cell(tally, event->first_box, tally->unit_of[t]);
-	struct reading *before = &tally->previous[index];
+	const struct reading before =
+		tally->previous ? tally->previous[index] : (struct reading){ 0 };
 	const struct reading delta = {
-		since(site->reading.count, event->snapshot ? 0 : before->count),
-		since(site->reading.enabled_ns, before->enabled_ns),
-		since(site->reading.running_ns, before->running_ns),
+		since(site->reading.count, event->snapshot ? 0 : before.count),
+		since(site->reading.enabled_ns, before.enabled_ns),
+		since(site->reading.running_ns, before.running_ns),
 	};
 
-	*before = site->reading;
+	if (tally->previous)
+		tally->previous[index] = site->reading;
 	cell->contributors++;
-	cell->value = add_saturating(cell->value, scale ? reading_scale(&delta) : delta.count);
-	cell->raw = add_saturating(cell->raw, delta.count);
-	cell->enabled_ns = add_saturating(cell->enabled_ns, delta.enabled_ns);
-	cell->running_ns = add_saturating(cell->running_ns, delta.running_ns);
+	add(tally, event, &cell->value, scale ? scaled(&delta) : delta.count);
+	cell->enabled_ns += delta.enabled_ns;
+	cell->running_ns += delta.running_ns;
 	if (session->outcomes[e].err)
-		cell->status = STATUS_NOT_SUPPORTED;
+		cell->status = FATE_REFUSED;
 	else if (!delta.running_ns && tally->aggregation > PER_THREAD)
-		cell->status = MAX(cell->status, STATUS_NOT_COUNTED);
-	if (site->handle >= 0 && session->witness && session->witness->truth) {
-		const uint64_t truth = session->witness->truth(session->witness, site->handle);
+		cell->status = MAX(cell->status, FATE_NEVER);
+	if (site->handle < 0 || !session->witness || !session->witness->truth)
+		return;
+	const uint64_t truth = session->witness->truth(session->witness, site->handle);
 
-		cell->truth =
-			add_saturating(cell->truth, since(truth, tally->previous_truth[index]));
+	cell->truth += since(truth, tally->previous_truth ? tally->previous_truth[index] : 0);
+	if (tally->previous_truth)
 		tally->previous_truth[index] = truth;
+}
+
+/* perf 6.12, evsel__process_percore(): each thread of a core is given the sum over all of them. */
+static void sum_cores(struct tally *tally, const struct event *event, size_t e)
+{
+	for (size_t u = 0; u < tally->units.n; u++) {
+		const struct cell *own = tally_cell(tally, e, u);
+		struct cell *core = tally_cell(tally, e, tally->core_of[u]);
+
+		if (own == core)
+			continue;
+		add(tally, event, &core->value, own->value);
+		core->truth += own->truth;
+		core->enabled_ns += own->enabled_ns;
+		core->running_ns += own->running_ns;
+		core->contributors += own->contributors;
 	}
+	for (size_t u = 0; u < tally->units.n; u++)
+		*tally_cell(tally, e, u) = *tally_cell(tally, e, tally->core_of[u]);
 }
 
 static void settle(struct cell *cell)
 {
-	if (cell->status >= STATUS_NOT_COUNTED)
+	if (cell->status >= FATE_NEVER)
 		cell->running_ns = 0;
 	if (!cell->running_ns) {
-		cell->status = MAX(cell->status, STATUS_NOT_COUNTED);
+		cell->status = MAX(cell->status, FATE_NEVER);
 		cell->value = 0;
 	} else {
-		cell->status = cell->running_ns < cell->enabled_ns ? STATUS_SCALED : STATUS_COUNTED;
+		cell->status =
+			cell->running_ns < cell->enabled_ns ? FATE_MULTIPLEXED : FATE_COUNTED;
 	}
 }
 
 static struct cell tool_cell(enum tool tool, const struct times *times)
 {
-	const uint64_t values[] = { 0, times->elapsed_ns, times->user_ns, times->system_ns };
+	const uint64_t values[] = { 0, times->elapsed_ns, times->user_ns, times->system_ns, 0 };
 
 	return (struct cell){ .value = values[tool],
-			      .raw = values[tool],
 			      .truth = values[tool],
 			      .contributors = 1,
 			      .boxes = 1,
@@ -167,15 +225,19 @@ void tally_update(struct tally *tally, const struct session *session, const stru
 
 		if (event->tool && tally->units.n)
 			*tally_cell(tally, e, 0) = tool_cell(event->tool, times);
+		/* The first box speaks for the row: some events exist on it alone. */
 		if (session->outcomes[e].err && event->first_box != e)
-			continue; /* the first box speaks for the row: some events exist on it alone
-				   */
+			continue;
 		for (size_t t = 0; t < session->targets.n; t++)
-			if (session_site(session, e, t)->wanted && !repeats_package(session, e, t))
+			if (session_site(session, e, t)->wanted &&
+			    !session_site(session, e, t)->repeats_package)
 				add_site(tally, session, e, t, scale);
 		for (size_t u = 0; u < tally->units.n && !event->tool; u++)
 			tally_cell(tally, event->first_box, u)->boxes++;
 	}
+	for (size_t e = 0; tally->core_of && e < events; e++)
+		if (session->list->events.v[e].per_core)
+			sum_cores(tally, &session->list->events.v[e], e);
 	for (size_t i = 0; i < events * tally->units.n; i++)
 		settle(&tally->cells[i]);
 }
@@ -186,9 +248,6 @@ int tally_add_run(struct tally *tally, const struct session *session)
 
 	if (!tally->sums)
 		ALLOC(session->list->arena, tally->sums, events * tally->units.n);
-	memset(tally->previous, 0, events * session->targets.n * sizeof(*tally->previous));
-	memset(tally->previous_truth, 0,
-	       events * session->targets.n * sizeof(*tally->previous_truth));
 	for (size_t i = 0; i < events * tally->units.n; i++) {
 		struct cell *cell = &tally->cells[i];
 		struct cell_sums *sums = &tally->sums[i];
@@ -196,16 +255,21 @@ int tally_add_run(struct tally *tally, const struct session *session)
 
 		sums->mean += step / (double)runs;
 		sums->squares += step * (value - sums->mean);
-		cell->value = saturate((sums->value += cell->value) / runs);
-		cell->raw = saturate((sums->raw += cell->raw) / runs);
-		cell->enabled_ns = saturate((sums->enabled_ns += cell->enabled_ns) / runs);
-		cell->running_ns = saturate((sums->running_ns += cell->running_ns) / runs);
-		cell->truth = saturate((sums->truth += cell->truth) / runs);
+		cell->value = add(tally, &session->list->events.v[i / tally->units.n], &sums->value,
+				  cell->value) /
+			      runs;
+		/* Rounding up, so that an event that ran in any run has run. */
+		cell->enabled_ns =
+			saturate(((sums->enabled_ns += cell->enabled_ns) + runs - 1) / runs);
+		cell->running_ns =
+			saturate(((sums->running_ns += cell->running_ns) + runs - 1) / runs);
+		cell->truth = (sums->truth += cell->truth) / runs;
 		if (runs > 1 && sums->mean > 0)
-			cell->noise = sqrt(sums->squares / (double)(runs - 1) / (double)runs) /
-				      sums->mean;
-		if (cell->status == STATUS_NOT_COUNTED)
-			cell->status = STATUS_COUNTED;
+			cell->noise =
+				(float)(sqrt(sums->squares / (double)(runs - 1) / (double)runs) /
+					sums->mean);
+		if (cell->status == FATE_NEVER)
+			cell->status = FATE_COUNTED;
 		settle(cell);
 	}
 	return 0;

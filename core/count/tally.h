@@ -2,21 +2,30 @@
 #ifndef PMUSIM_CORE_COUNT_TALLY_H
 #define PMUSIM_CORE_COUNT_TALLY_H
 
+#include "core/base/number.h"
 #include "core/count/request.h"
 #include "core/count/session.h"
 
-enum status { STATUS_COUNTED, STATUS_SCALED, STATUS_NOT_COUNTED, STATUS_NOT_SUPPORTED };
-extern const char *const status_names[];
-
-/* One event in one unit of aggregation. Merged boxes are in the cell of the first. */
+/*
+ * One event in one unit of aggregation. Merged boxes are in the cell of the first. A year on a few
+ * hundred CPUs is more than 64 bits hold.
+ */
 struct cell {
-	enum status status;
-	uint64_t value, raw, enabled_ns, running_ns;
-	uint64_t truth; /* if a witness knows it */
+	uint128 value;
+	uint64_t enabled_ns, running_ns;
+	uint128 truth; /* if a witness knows it */
+	enum fate status;
 	int contributors; /* 0 if the event has no place in this unit */
 	int boxes;
-	double noise; /* with -r: the standard error of the mean, as a share of it */
+	float noise; /* with -r: the standard error of the mean, as a share of it */
 };
+
+#define STATUS_SCALED FATE_MULTIPLEXED /* until its last users have moved */
+
+static inline bool cell_counted(const struct cell *cell)
+{
+	return cell->status <= FATE_MULTIPLEXED;
+}
 
 struct times {
 	uint64_t elapsed_ns, user_ns, system_ns;
@@ -26,9 +35,12 @@ struct tally {
 	enum aggregation aggregation;
 	strings units; /* their labels, in order */
 	size_t *unit_of; /* for each target */
+	size_t *core_of; /* with a percore event and -A: for each unit, the first one of its core */
+	const char **core_labels; /* and that core's label */
 	struct cell *cells;
-	struct reading *previous; /* for each site, and */
+	struct reading *previous; /* with -I: for each site, and */
 	uint64_t *previous_truth; /* what the last update saw */
+	const struct event *overflowed; /* one whose count was too large to hold, or NULL */
 	struct cell_sums *sums; /* over repeated runs */
 	size_t runs;
 };
@@ -39,11 +51,14 @@ static inline struct cell *tally_cell(const struct tally *tally, size_t event, s
 }
 
 int tally_init(struct tally *tally, const struct session *session, enum aggregation aggregation,
-	       int cache_level);
+	       const struct request *request);
 
 /* Fills the cells with what was counted since the last update. */
 void tally_update(struct tally *tally, const struct session *session, const struct times *times,
 		  bool scale);
+
+/* Makes the next update count from the opening of the events. */
+void tally_rewind(struct tally *tally, const struct session *session);
 
 /* Takes the cells as one more run, and replaces them with the mean of all so far. */
 int tally_add_run(struct tally *tally, const struct session *session);

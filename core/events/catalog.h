@@ -9,13 +9,17 @@
 struct table_event {
 	struct alias alias;
 	const char *pmu; /* NULL for the core PMU */
+	/* What the table advises, which neither perf nor the kernel uses. */
+	const char *counters, *counters_no_smt; /* "Counter" and "CounterHTOff", or NULL */
+	uint64_t msr; /* the first of "MSRIndex", or 0 */
 	size_t same_name; /* an earlier event with this name, or SIZE_MAX */
 };
 
-/* Set the first two fields, zero the rest, and call catalog_free() at the end. */
+/* Set the fields above `arena`, zero the rest, and call catalog_free() at the end. */
 struct catalog {
 	const struct machine *machine;
 	const char *events_dir; /* perf's pmu-events folder, or NULL */
+	bool real; /* it is this computer, whose tracepoints and breakpoints can be named */
 	struct arena arena;
 	bool loaded;
 	VEC(struct table_event) events;
@@ -34,9 +38,6 @@ bool table_event_is_on(const struct table_event *event, const struct pmu *pmu);
 /* The PMU that the tables give for a name, whether or not the machine has it; else NULL. */
 const char *catalog_pmu_wanted(const struct catalog *catalog, const char *name);
 void catalog_offer_events(const struct catalog *catalog, struct near_miss *miss);
-
-/* Whether a CPU id, such as GenuineIntel-6-5E-3, fits a pattern of perf's mapfile. */
-bool cpuid_matches(const char *pattern, const char *cpuid);
 
 /* Encodes a libpfm4 name, with or without "model::", for a core PMU. -ENOENT if it is unknown. */
 int pfm_encode(const struct pmu *pmu, const char *name, struct encoding *out, struct place place,

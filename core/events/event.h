@@ -7,7 +7,7 @@
 enum { MAX_EVENTS = 65536 };
 
 /* Events that perf measures by itself. */
-enum tool { TOOL_NONE, TOOL_DURATION, TOOL_USER_TIME, TOOL_SYSTEM_TIME };
+enum tool { TOOL_NONE, TOOL_DURATION, TOOL_USER_TIME, TOOL_SYSTEM_TIME, TOOL_RETIRE_LATENCY };
 
 /* One event as it was written. It may stand for several: one a box, or one a kind of core. */
 struct item {
@@ -28,9 +28,15 @@ struct event {
 	size_t item;
 	size_t leader; /* a group's events are neighbours, the leader first */
 	size_t first_box; /* the event that this one is merged into, or itself */
+	size_t copy_start; /* with --for-each-cgroup: the first event of its cgroup's copy */
+	const char *cgroup; /* as printed, or NULL */
+	const char *cgroup_path; /* "/web", or NULL */
+	const char *generic; /* the generic name that chose it, if its attr does not show that */
+	const char *filter; /* of a tracepoint, or NULL */
 	double scale;
 	const char *unit;
 	bool weak, per_package, snapshot;
+	bool per_core; /* with -A, a core's threads are summed */
 	bool user_only; /* fell back to :u for want of permission */
 	bool shared; /* counted through bperf */
 	bool implied; /* serves a default metric: has no row, and may fail to open */
@@ -41,6 +47,7 @@ struct event_list {
 	struct catalog *catalog;
 	VEC(struct item) items;
 	VEC(struct event) events;
+	const struct pmu *core; /* the one kind of core that names stand for, or NULL for all */
 	strings warnings;
 	bool regrouped; /* the last addition was reordered, or a group of it was split */
 };
@@ -52,7 +59,7 @@ struct event_list {
 int event_list_add(struct event_list *list, const char *text, struct place place,
 		   struct diag *diag);
 
-/* Adds a warning unless it is already there. */
+/* Adds a copy of a warning unless it is already there. */
 int event_list_warn(struct event_list *list, const char *warning);
 
 /* The end of the group that starts at `leader`. */

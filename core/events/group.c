@@ -17,7 +17,7 @@ int event_list_warn(struct event_list *list, const char *warning)
 	for (size_t i = 0; i < list->warnings.n; i++)
 		if (strcmp(list->warnings.v[i], warning) == 0)
 			return 0;
-	PUSH(list->arena, list->warnings, warning);
+	PUSH(list->arena, list->warnings, arena_strdup(list->arena, warning));
 	return 0;
 }
 

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-struct parser {
+struct list_parser {
 	struct event_list *list;
 	struct diag *diag;
 	const char *at;
@@ -12,7 +12,7 @@ struct parser {
 	struct place mark;
 };
 
-static struct place here(struct parser *p)
+static struct place here(struct list_parser *p)
 {
 	p->mark = place_within(p->mark, p->marked, (size_t)(p->at - p->marked));
 	p->marked = p->at;
@@ -20,7 +20,7 @@ static struct place here(struct parser *p)
 }
 
 /* Returns whether it passed a line break. */
-static bool skip_blanks(struct parser *p)
+static bool skip_blanks(struct list_parser *p)
 {
 	bool line_break = false;
 
@@ -36,7 +36,7 @@ static bool skip_blanks(struct parser *p)
 	}
 }
 
-static const char *take_word(struct parser *p, const char *also)
+static const char *take_word(struct list_parser *p, const char *also)
 {
 	const char *start = p->at;
 
@@ -45,7 +45,7 @@ static const char *take_word(struct parser *p, const char *also)
 	return arena_strndup(p->list->arena, start, (size_t)(p->at - start));
 }
 
-static int unexpected(struct parser *p, const char *wanted)
+static int unexpected(struct list_parser *p, const char *wanted)
 {
 	if (!*p->at)
 		return FAIL(p->diag, here(p), "expected %s, but the list ends", wanted);
@@ -57,7 +57,7 @@ static int unexpected(struct parser *p, const char *wanted)
 }
 
 /* ":u", ":u:k", or with `colon_optional` just "u". */
-static int take_modifiers(struct parser *p, bool colon_optional, struct text *out)
+static int take_modifiers(struct list_parser *p, bool colon_optional, struct text *out)
 {
 	for (bool first = true;; first = false) {
 		const char *after_blanks = p->at + strspn(p->at, " \t");
@@ -80,7 +80,7 @@ static int take_modifiers(struct parser *p, bool colon_optional, struct text *ou
 	}
 }
 
-static int take_value(struct parser *p, struct term *term)
+static int take_value(struct list_parser *p, struct term *term)
 {
 	const char quote = *p->at;
 
@@ -100,7 +100,7 @@ static int take_value(struct parser *p, struct term *term)
 
 /* From after the opening slash to after the closing one. `bare` gets the terms without modifiers.
  */
-static int take_terms(struct parser *p, struct spelling *spelling, struct text *bare,
+static int take_terms(struct list_parser *p, struct spelling *spelling, struct text *bare,
 		      struct text *modifiers)
 {
 	for (skip_blanks(p); *p->at != '/'; skip_blanks(p)) {
@@ -154,7 +154,7 @@ static int take_terms(struct parser *p, struct spelling *spelling, struct text *
  * libpfm4 writes unit masks after colons too. So only the trailing parts that are all modifiers
  * count as such, and after a unit mask only privilege and precision do.
  */
-static void take_suffix(struct parser *p, struct spelling *spelling)
+static void take_suffix(struct list_parser *p, struct spelling *spelling)
 {
 	const char *start = p->at, *end = p->at;
 	bool vendor = false;
@@ -174,7 +174,7 @@ static void take_suffix(struct parser *p, struct spelling *spelling)
 	spelling->suffix = arena_strndup(p->list->arena, start, (size_t)(end - start));
 }
 
-static int take_item(struct parser *p, size_t set, bool braced)
+static int take_item(struct list_parser *p, size_t set, bool braced)
 {
 	struct event_list *list = p->list;
 	struct text bare = { .arena = list->arena }, modifiers = { .arena = list->arena };
@@ -218,7 +218,7 @@ static int take_item(struct parser *p, size_t set, bool braced)
 }
 
 /* After an item or a set comes a comma, a line break, a closing brace or the end. */
-static int take_separator(struct parser *p)
+static int take_separator(struct list_parser *p)
 {
 	if (!skip_blanks(p) && *p->at && *p->at != ',' && *p->at != '}')
 		return unexpected(p, "a comma");
@@ -229,7 +229,7 @@ static int take_separator(struct parser *p)
 	return 0;
 }
 
-static int take_set(struct parser *p)
+static int take_set(struct list_parser *p)
 {
 	struct event_list *list = p->list;
 	const size_t set = list->items.n, first = list->events.n;
@@ -258,7 +258,7 @@ static int take_set(struct parser *p)
 	return 0;
 }
 
-static int take_list(struct parser *p)
+static int take_list(struct list_parser *p)
 {
 	const size_t first = p->list->events.n;
 
@@ -274,7 +274,9 @@ static int take_list(struct parser *p)
 
 int event_list_add(struct event_list *list, const char *text, struct place place, struct diag *diag)
 {
-	struct parser p = { .list = list, .diag = diag, .at = text, .marked = text, .mark = place };
+	struct list_parser p = {
+		.list = list, .diag = diag, .at = text, .marked = text, .mark = place
+	};
 	const size_t items = list->items.n, events = list->events.n;
 	int err = take_list(&p);
 

@@ -10,7 +10,7 @@
 static const char *const tool_names[] = { "", "duration_time", "user_time", "system_time" };
 
 /* What an item selects on one PMU, before its terms are applied. */
-struct choice {
+struct pmu_choice {
 	const struct pmu *pmu;
 	const struct alias *alias;
 	uint32_t type;
@@ -50,7 +50,7 @@ static bool raw_lookup(const char *name, uint64_t *config)
 	return true;
 }
 
-static int apply_term(struct resolver *r, struct choice *choice, const struct term *term,
+static int apply_term(struct resolver *r, struct pmu_choice *choice, const struct term *term,
 		      struct event *event)
 {
 	const bool frequency = strcasecmp(term->name, "freq") == 0;
@@ -94,7 +94,7 @@ static void name_event(struct resolver *r, struct event *event, bool expanded)
 		event->name = event->box_name;
 }
 
-static int add_event(struct resolver *r, struct choice choice, bool expanded)
+static int add_event(struct resolver *r, struct pmu_choice choice, bool expanded)
 {
 	struct event event = {
 		.pmu = choice.pmu, .item = r->list->items.n - 1, .scale = 1, .unit = ""
@@ -129,7 +129,7 @@ static int add_event(struct resolver *r, struct choice choice, bool expanded)
 	return 0;
 }
 
-static int add_generic(struct resolver *r, struct choice choice)
+static int add_generic(struct resolver *r, struct pmu_choice choice)
 {
 	const bool hybrid = machine_is_hybrid(r->machine);
 
@@ -148,7 +148,7 @@ static int add_generic(struct resolver *r, struct choice choice)
 }
 
 /* Finds the bare term that names an event of the PMU. Returns 0 if a bare term stays unknown. */
-static int choose_by_terms(struct resolver *r, struct choice *choice)
+static int choose_by_terms(struct resolver *r, struct pmu_choice *choice)
 {
 	for (size_t i = 0; i < r->spelling->terms.n; i++) {
 		const struct term *term = &r->spelling->terms.v[i];
@@ -195,14 +195,14 @@ static int add_by_pmu(struct resolver *r)
 
 	for (size_t i = 0; i < r->machine->hardware.pmus.n; i++) {
 		const struct pmu *pmu = &r->machine->hardware.pmus.v[i];
-		struct choice choice = { .pmu = pmu, .type = pmu->type };
+		struct pmu_choice choice = { .pmu = pmu, .type = pmu->type };
 
 		if (!pmu_matches(pmu, r->spelling->name))
 			continue;
 		matched++;
 		if (!choose_by_terms(r, &choice)) {
 			TRY(catalog_load(r->list->catalog, r->diag));
-			choice = (struct choice){ .pmu = pmu, .type = pmu->type };
+			choice = (struct pmu_choice){ .pmu = pmu, .type = pmu->type };
 			if (!choose_by_terms(r, &choice)) {
 				lacking = pmu;
 				continue;
@@ -213,7 +213,7 @@ static int add_by_pmu(struct resolver *r)
 	if (lacking && r->list->events.n == before) {
 		/* Applying the terms gives the message, with the likely word. */
 		const int err = add_event(
-			r, (struct choice){ .pmu = lacking, .type = lacking->type }, false);
+			r, (struct pmu_choice){ .pmu = lacking, .type = lacking->type }, false);
 
 		return err == -EINVAL ? -ENOENT : err;
 	}
@@ -227,7 +227,7 @@ static int add_by_name(struct resolver *r)
 
 	for (size_t i = 0; i < r->machine->hardware.pmus.n; i++) {
 		const struct pmu *pmu = &r->machine->hardware.pmus.v[i];
-		const struct choice choice = {
+		const struct pmu_choice choice = {
 			pmu, catalog_find(r->list->catalog, pmu, r->spelling->name),
 			.type = pmu->type
 		};
@@ -244,7 +244,7 @@ static int add_by_name(struct resolver *r)
 
 static int add_by_libpfm(struct resolver *r)
 {
-	struct choice choice = { .pmu = machine_core_pmu(r->machine, -1) };
+	struct pmu_choice choice = { .pmu = machine_core_pmu(r->machine, -1) };
 	const char *model = r->spelling->name;
 
 	if (!choice.pmu || r->spelling->slashed)
@@ -308,7 +308,7 @@ static int fail_unknown(struct resolver *r)
 static int add_known(struct resolver *r)
 {
 	const struct spelling *spelling = r->spelling;
-	struct choice choice = { 0 };
+	struct pmu_choice choice = { 0 };
 	int found = spelling->slashed ? add_by_pmu(r) : 0;
 
 	if (found)

@@ -2,22 +2,17 @@
 #include "core/base/file.h"
 #include "core/base/number.h"
 #include "core/events/catalog.h"
+#include "core/machine/cpuid.h"
 
 #include <inttypes.h>
 #include <json-c/json.h>
-#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
-enum { MAX_PATTERN = 200 };
-
-/* The variant and revision fields of an Arm MIDR. */
-#define MIDR_VERSION UINT64_C(0x00f0000f)
-
-struct reader {
+struct table_reader {
 	struct catalog *catalog;
 	struct arena *arena;
 	struct diag *diag;
@@ -25,26 +20,7 @@ struct reader {
 	struct catalog *standard; /* the architecture's own events, which others refer to */
 };
 
-bool cpuid_matches(const char *pattern, const char *cpuid)
-{
-	uint64_t wanted, actual;
-	regmatch_t match;
-	regex_t regex;
-
-	if (parse_u64(pattern, &wanted) && parse_u64(cpuid, &actual))
-		return (wanted & ~MIDR_VERSION) == (actual & ~MIDR_VERSION) &&
-		       (actual & MIDR_VERSION) >= (wanted & MIDR_VERSION);
-	if (strlen(pattern) > MAX_PATTERN || strpbrk(pattern, "{\\") ||
-	    regcomp(&regex, pattern, REG_EXTENDED))
-		return false;
-	const bool found = regexec(&regex, cpuid, 1, &match, 0) == 0 && match.rm_so == 0;
-
-	regfree(&regex);
-	/* A pattern may leave out the stepping. */
-	return found && (!cpuid[match.rm_eo] || cpuid + match.rm_eo == strrchr(cpuid, '-'));
-}
-
-static const char *field(struct reader *r, const json_object *entry, const char *key)
+static const char *field(struct table_reader *r, const json_object *entry, const char *key)
 {
 	json_object *value = json_object_object_get(entry, key);
 	const char *text = value ? json_object_get_string(value) : NULL;
@@ -53,7 +29,8 @@ static const char *field(struct reader *r, const json_object *entry, const char 
 }
 
 /* The first of a list of numbers, such as "0xB7, 0xBB". */
-static int number_field(struct reader *r, const json_object *entry, const char *key, uint64_t *out)
+static int number_field(struct table_reader *r, const json_object *entry, const char *key,
+			uint64_t *out)
 {
 	const char *text = field(r, entry, key);
 
@@ -96,7 +73,7 @@ static const char *architectural_terms(const char *name)
 	return strcasecmp(name, "cpu_clk_unhalted.ref") == 0 ? "event=0,umask=3" : NULL;
 }
 
-static int build_terms(struct reader *r, const json_object *entry, const char **out)
+static int build_terms(struct table_reader *r, const json_object *entry, const char **out)
 {
 	static const char *const keys[][2] = {
 		{ "UMask", "umask" },
@@ -135,7 +112,7 @@ static int build_terms(struct reader *r, const json_object *entry, const char **
 	return 0;
 }
 
-static int add_event(struct reader *r, struct table_event event)
+static int add_event(struct table_reader *r, struct table_event event)
 {
 	struct catalog *catalog = r->catalog;
 
@@ -145,7 +122,7 @@ static int add_event(struct reader *r, struct table_event event)
 	return map_put(r->arena, &catalog->event_names, event.alias.name, catalog->events.n - 1);
 }
 
-static int read_event(struct reader *r, const json_object *entry, const char *name)
+static int read_event(struct table_reader *r, const json_object *entry, const char *name)
 {
 	const char *per_package = field(r, entry, "PerPkg"), *scale = field(r, entry, "ScaleUnit");
 	struct table_event event = {
@@ -155,9 +132,12 @@ static int read_event(struct reader *r, const json_object *entry, const char *na
 			   .per_package = per_package && strcmp(per_package, "0") != 0,
 			   .scale = scale },
 		.pmu = pmu_of_unit(r->arena, field(r, entry, "Unit")),
+		.counters = field(r, entry, "Counter"),
+		.counters_no_smt = field(r, entry, "CounterHTOff"),
 	};
 	double unused;
 
+	TRY(number_field(r, entry, "MSRIndex", &event.msr));
 	if (scale)
 		event.alias.unit = parse_real(scale, &unused);
 	if (!event.alias.terms)
@@ -165,7 +145,7 @@ static int read_event(struct reader *r, const json_object *entry, const char *na
 	return add_event(r, event);
 }
 
-static int read_metric(struct reader *r, const json_object *entry, struct metric metric)
+static int read_metric(struct table_reader *r, const json_object *entry, struct metric metric)
 {
 	const struct {
 		const char *key, **value;
@@ -200,7 +180,7 @@ static int read_metric(struct reader *r, const json_object *entry, struct metric
 	return 0;
 }
 
-static int read_entry(struct reader *r, const json_object *entry)
+static int read_entry(struct table_reader *r, const json_object *entry)
 {
 	if (!json_object_is_type(entry, json_type_object))
 		return FAIL(r->diag, r->place, "each entry of a table must be an object");
@@ -224,7 +204,7 @@ static int read_entry(struct reader *r, const json_object *entry)
 	return 0;
 }
 
-static int parse_table(struct reader *r, const char *bytes, size_t length)
+static int parse_table(struct table_reader *r, const char *bytes, size_t length)
 {
 	json_tokener *tokener = json_tokener_new();
 	int err = 0;
@@ -249,7 +229,7 @@ static int parse_table(struct reader *r, const char *bytes, size_t length)
 	return err;
 }
 
-static int read_folder(struct reader *r, const char *folder)
+static int read_folder(struct table_reader *r, const char *folder)
 {
 	strings names = { 0 };
 	int err = file_list(r->arena, folder, &names, r->diag);
@@ -273,7 +253,7 @@ static int read_folder(struct reader *r, const char *folder)
 }
 
 /* Returns 1 if this architecture's folder has a mapfile. */
-static int read_architecture(struct reader *r, const char *folder)
+static int read_architecture(struct table_reader *r, const char *folder)
 {
 	const char *mapfile = arena_printf(r->arena, "%s/mapfile.csv", folder), *text;
 	strings lines = { 0 };
@@ -284,12 +264,12 @@ static int read_architecture(struct reader *r, const char *folder)
 	TRY(strings_split(r->arena, &lines, text, "\n"));
 	for (size_t i = 0; i < lines.n; i++) {
 		struct catalog standard = { .event_names.ignore_case = true };
-		struct reader first = *r, second = *r;
+		struct table_reader first = *r, second = *r;
 		strings columns = { 0 };
 
 		TRY(strings_split(r->arena, &columns, lines.v[i], ","));
 		if (columns.n < 3 || columns.v[0][0] == '#' ||
-		    !cpuid_matches(columns.v[0], r->catalog->machine->hardware.cpuid))
+		    !cpuid_pattern_matches(columns.v[0], r->catalog->machine->hardware.cpuid))
 			continue;
 		const char *model = arena_printf(r->arena, "%s/%s", folder, columns.v[2]);
 
@@ -311,7 +291,7 @@ static int compare_metrics(const void *a, const void *b)
 	return by_pmu ? by_pmu : strcmp(x->name, y->name);
 }
 
-static int load(struct reader *r)
+static int load(struct table_reader *r)
 {
 	static const char *const below[] = { "", "/x86", "/arm64", "/arch/x86", "/arch/arm64" };
 	const char *folder = r->catalog->events_dir;
@@ -340,7 +320,7 @@ static int load(struct reader *r)
 
 int catalog_load(struct catalog *catalog, struct diag *diag)
 {
-	struct reader r = { .catalog = catalog, .arena = &catalog->arena, .diag = diag };
+	struct table_reader r = { .catalog = catalog, .arena = &catalog->arena, .diag = diag };
 
 	if (catalog->loaded || !catalog->events_dir)
 		return 0;

@@ -1,5 +1,6 @@
 /* Compiles a metric, with the metrics and literals that it refers to. */
 #include "core/base/number.h"
+#include "core/machine/cpuid.h"
 #include "core/metrics/metric.h"
 
 #include <string.h>
@@ -119,7 +120,7 @@ static int answer_query(struct expr_scope *scope, enum query query, const char *
 	if (query == QUERY_LITERAL)
 		return literal(c, name, value);
 	if (query == QUERY_CPUID) {
-		*value = cpuid_matches(name, c->catalog->machine->hardware.cpuid);
+		*value = cpuid_pattern_matches(name, c->catalog->machine->hardware.cpuid);
 		return 0;
 	}
 	const int err = try_event(c->catalog, name, &unused);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-struct parser {
+struct expr_parser {
 	struct program *program;
 	struct expr_scope *scope;
 	struct diag *diag;
@@ -61,7 +61,7 @@ static double apply(enum op_kind kind, double a, double b)
 	}
 }
 
-static int fail(struct parser *p, const char *what)
+static int fail(struct expr_parser *p, const char *what)
 {
 	const size_t offset = (size_t)(p->at - p->text);
 
@@ -71,7 +71,7 @@ static int fail(struct parser *p, const char *what)
 		    p->text);
 }
 
-static int emit(struct parser *p, struct op op, size_t *out)
+static int emit(struct expr_parser *p, struct op op, size_t *out)
 {
 	if (p->program->ops.n >= MAX_EXPR_OPS)
 		return fail(p, arena_printf(p->program->arena,
@@ -82,12 +82,13 @@ static int emit(struct parser *p, struct op op, size_t *out)
 	return 0;
 }
 
-static int emit_constant(struct parser *p, double value, size_t *out)
+static int emit_constant(struct expr_parser *p, double value, size_t *out)
 {
 	return emit(p, (struct op){ .kind = OP_CONSTANT, .value = value }, out);
 }
 
-static int emit_binary(struct parser *p, enum op_kind kind, size_t left, size_t right, size_t *out)
+static int emit_binary(struct expr_parser *p, enum op_kind kind, size_t left, size_t right,
+		       size_t *out)
 {
 	const struct op *a = &p->program->ops.v[left], *b = &p->program->ops.v[right];
 	const struct op *known = a->kind == OP_CONSTANT ? a : b;
@@ -100,14 +101,14 @@ static int emit_binary(struct parser *p, enum op_kind kind, size_t left, size_t 
 	return emit(p, (struct op){ .kind = kind, .operands = { left, right, right } }, out);
 }
 
-static char peek(struct parser *p)
+static char peek(struct expr_parser *p)
 {
 	while (isspace((unsigned char)*p->at))
 		p->at++;
 	return *p->at;
 }
 
-static int expect(struct parser *p, char symbol)
+static int expect(struct expr_parser *p, char symbol)
 {
 	if (peek(p) != symbol)
 		return fail(p, arena_printf(p->program->arena, "expected '%c'", symbol));
@@ -125,7 +126,7 @@ static size_t name_length(const char *text)
 	return (size_t)(c - text);
 }
 
-static int take_name(struct parser *p, const char **out)
+static int take_name(struct expr_parser *p, const char **out)
 {
 	const size_t length = peek(p) ? name_length(p->at) : 0;
 	const char *end = p->at + length;
@@ -141,7 +142,7 @@ static int take_name(struct parser *p, const char **out)
 	return 0;
 }
 
-static bool take_keyword(struct parser *p, const char *word)
+static bool take_keyword(struct expr_parser *p, const char *word)
 {
 	if (!peek(p) || name_length(p->at) != strlen(word) ||
 	    strncmp(p->at, word, strlen(word)) != 0)
@@ -150,9 +151,9 @@ static bool take_keyword(struct parser *p, const char *word)
 	return true;
 }
 
-static int parse_choice(struct parser *p, size_t *out);
+static int parse_choice(struct expr_parser *p, size_t *out);
 
-static int parse_query(struct parser *p, enum query query, size_t *out)
+static int parse_query(struct expr_parser *p, enum query query, size_t *out)
 {
 	const char *start = p->at, *name;
 	double value = 0;
@@ -167,7 +168,7 @@ static int parse_query(struct parser *p, enum query query, size_t *out)
 	return err ? err : emit_constant(p, value, out);
 }
 
-static int parse_call(struct parser *p, const char *function, size_t *out)
+static int parse_call(struct expr_parser *p, const char *function, size_t *out)
 {
 	static const char *const binary[] = { "min", "max", "d_ratio" };
 	struct op count = { .kind = OP_SOURCE_COUNT };
@@ -192,7 +193,7 @@ static int parse_call(struct parser *p, const char *function, size_t *out)
 	return emit(p, count, out);
 }
 
-static int parse_atom(struct parser *p, size_t *out)
+static int parse_atom(struct expr_parser *p, size_t *out)
 {
 	const char first = peek(p);
 	const char *name;
@@ -224,7 +225,7 @@ static int parse_atom(struct parser *p, size_t *out)
 			 : emit(p, (struct op){ .kind = OP_EVENT, .event = name }, out);
 }
 
-static int parse_level(struct parser *p, int level, size_t *out)
+static int parse_level(struct expr_parser *p, int level, size_t *out)
 {
 	size_t right = 0;
 
@@ -254,7 +255,7 @@ static int parse_level(struct parser *p, int level, size_t *out)
 }
 
 /* a if c else b */
-static int parse_choice(struct parser *p, size_t *out)
+static int parse_choice(struct expr_parser *p, size_t *out)
 {
 	size_t condition = 0, otherwise = 0;
 
@@ -285,7 +286,7 @@ static int parse_choice(struct parser *p, size_t *out)
 int expr_compile(struct program *program, const char *text, struct expr_scope *scope,
 		 struct place place, size_t *result, struct diag *diag)
 {
-	struct parser p = { program, scope, diag, place, text, text };
+	struct expr_parser p = { program, scope, diag, place, text, text };
 	int err = parse_choice(&p, result);
 
 	if (!err && peek(&p))

@@ -3,6 +3,8 @@
  * machine or a simulated one.
  *
  * Functions return 0 or a negative errno. A set of counters belongs to one thread at a time.
+ * The library leaves the environment, the locale, signals, resource limits and the caller's own
+ * libpfm4 as they are, and no locale changes what it does.
  * Structs that start with `size` may grow: set it to their sizeof, and zero what you do not use.
  */
 #ifndef PMUSIM_PMUSIM_H
@@ -77,7 +79,7 @@ struct pmusim_count {
 	uint64_t value; /* raw * enabled_ns / running_ns */
 	uint64_t raw, enabled_ns, running_ns;
 	int32_t status; /* an enum pmusim_status */
-	int32_t error; /* the errno of a refusal, or 0 */
+	int32_t error; /* the errno of a refusal; EOVERFLOW if 64 bits may be too few; or 0 */
 };
 
 /* One result of the last snapshot. They are in the order in which the events were written. */

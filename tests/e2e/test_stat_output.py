@@ -122,9 +122,8 @@ class ForPrograms(SimulatedCase):
 
 class Options(SimulatedCase):
     def test_perfs_other_options_are_refused_by_name(self):
-        for option in ("--transaction", "--cgroup x", "--smi-cost", "--pre x", "--table", "--iostat", "--summary"):
-            self.assertIn(f"{option.split()[0]} ", self.stat(f"{option} -a", status=2))
-        self.assertIn("--null (-n) is not supported", self.stat("-n", status=2))
+        for option in ("--bpf-prog 1", "--record-tpebs", "--iostat", "record", "report"):
+            self.assertRegex(self.stat(f"-a {option}", status=2), f"{option.split()[0]}`? is not supported: ")
 
     def test_repeats_with_no_command_last_a_second_each(self):
         text = self.stat("-r 2 -e cycles")
@@ -134,8 +133,8 @@ class Options(SimulatedCase):
     def test_mistakes_are_named(self):
         for args, message in (("--per-sockt", "per-socket"), ("-e", "-e"), ("-Z", "-Z"), ("--no-scale=1", "no-scale"),
                               ("-C 9", "no CPU 9"), ("-C x", "list of CPUs"), ("-p x", "list of ids"),
-                              ("-r 0", "-r"), ("-I 0", "at least 1 ms"), ("--interval-count 2", "needs -I"),
-                              ("-I 5 -r 2", "together"), ("-x, -j", "together"), ("-x ''", "separator"),
+                              ("-r 10001", "-r"), ("-I 0", "at least 1 ms"), ("--interval-count 2", "needs -I"),
+                              ("--table", "needs -r"), ("-x, -j", "together"), ("-x ''", "separator"),
                               ("--all-user --all-kernel", "together"),
                               ("-A --duration 1s", "need -a or -C"), ("--per-thread --duration 1s", "needs -p"),
                               ("--duration 5", "with a unit"), ("sleep x", "sleep needs"),
