@@ -1,5 +1,5 @@
 name: intel-guest-nopmu
-extends: intel-guest
-description: A KVM guest on an Ice Lake server, with no PMU
+extends: parts/intel-guest
+description: A KVM guest on an Ice Lake Xeon, with no PMU
+names: [nopmu]
 metrics: {ipc: null}
-pmus: {cpu: null}

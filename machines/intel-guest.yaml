@@ -1,16 +1,28 @@
+# KVM offers version 2 and three fixed counters at most, under the host's model number.
 name: intel-guest
-extends: intel-icelake
-description: A KVM guest on an Ice Lake server, with four counters and no topdown
-metrics: {tma_retiring: null, tma_bad_speculation: null, tma_frontend_bound: null, tma_backend_bound: null}
+extends: parts/intel-guest
+description: A KVM guest on an Ice Lake Xeon, with four counters
+names: [guest, kvm]
 pmus:
-  cstate_core: null
-  cstate_pkg: null
-  intel_bts: null
-  msr: {type: 9}
-  power: {type: 8, aliases: {energy-pkg: null, energy-ram: null}}
   cpu:
+    extends: parts/core/sunny-cove
+    perfmon_version: 2
     counters: 4
-    fixed_counters: 3
-    topdown_metrics: 0
-    caps: {max_precise: 0, branches: null}
-    aliases: {slots: null, topdown-bad-spec: null, topdown-be-bound: null, topdown-fe-bound: null, topdown-retiring: null}
+    shared_registers_missing: true
+    constraints+:
+      - {event: 0x00, umask: 4, exact: true, counters: none}
+    format: {any: "config:21"}
+    caps: {branches: null, max_precise: 0}
+    aliases: {mem-loads: null, mem-stores: null}
+    with_rule:
+      topdown_metrics:
+        constraints+:
+          - {event: 0x00, umask: [0x80, 0x81, 0x82, 0x83], counters: none}
+    without_rule:
+      topdown_hidden:
+        aliases:
+          slots: event=0x00,umask=0x4
+          topdown-retiring: event=0x00,umask=0x80
+          topdown-bad-spec: event=0x00,umask=0x81
+          topdown-fe-bound: event=0x00,umask=0x82
+          topdown-be-bound: event=0x00,umask=0x83

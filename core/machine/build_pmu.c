@@ -5,8 +5,10 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { FIRST_DYNAMIC_TYPE = 6, MAX_BOXES = 256, MAX_FORMATS = 256 };
+enum { FIRST_DYNAMIC_TYPE = 6, FIRST_LATE_TYPE = 13, MAX_BOXES = 256, MAX_FORMATS = 256 };
+/* Stand-ins for a type. A late one is chosen last, so that it moves no recorded number. */
 #define NO_TYPE UINT32_MAX
+#define LATE_TYPE (UINT32_MAX - 1)
 
 const char *const pmu_keys[] = {
 	"type",
@@ -36,6 +38,16 @@ const char *const pmu_keys[] = {
 	"generic",
 	"per_cycle",
 	"without_smt",
+	"recorded",
+	"gap",
+	"perfmon_version",
+	"missing_fixed_counter",
+	"free_running",
+	"long_counters",
+	"branch_event",
+	"precise_elsewhere",
+	"min_periods",
+	"shared_registers_missing",
 	NULL,
 };
 
@@ -96,13 +108,16 @@ static int build_aliases(struct arena *arena, const struct pmu *pmu, const struc
 			child->kind == NODE_MAP ? node_get(child, "terms") : child;
 		struct alias alias = { .name = child->key };
 		struct encoding encoding = { 0 };
+		bool recorded = true;
 		double scale;
 
+		if (child->kind == NODE_NULL)
+			continue;
 		TRY(check_name(child, diag));
 		if (child->kind == NODE_MAP)
 			TRY(node_keys(child,
 				      WORDS("terms", "scale", "unit", "per_package", "snapshot",
-					    "description"),
+					    "description", "recorded"),
 				      diag));
 		if (!terms)
 			return FAIL(diag, child->place, "the event '%s' needs 'terms'", child->key);
@@ -114,6 +129,8 @@ static int build_aliases(struct arena *arena, const struct pmu *pmu, const struc
 		TRY(node_string(node_get(child, "description"), &alias.description, diag));
 		TRY(node_bool(node_get(child, "per_package"), &alias.per_package, diag));
 		TRY(node_bool(node_get(child, "snapshot"), &alias.snapshot, diag));
+		TRY(node_bool(node_get(child, "recorded"), &recorded, diag));
+		alias.unrecorded = !recorded;
 		PUSH(arena, *out, alias);
 	}
 	return 0;
@@ -153,6 +170,7 @@ static int build_pmu(struct machine *machine, struct pmu *pmu, const struct node
 	const struct node *interval = node_get(node, "mux_interval");
 	struct arena *arena = &machine->arena;
 	int driver = -1, type = -1;
+	bool recorded = true;
 
 	TRY(node_choice(node_get(node, "driver"), driver_names, &driver, diag));
 	if (driver < 0)
@@ -173,6 +191,11 @@ static int build_pmu(struct machine *machine, struct pmu *pmu, const struct node
 	TRY(node_duration(interval, &pmu->mux_interval_ns, diag));
 	if (pmu->mux_interval_ns < NS_PER_MS || pmu->mux_interval_ns % NS_PER_MS)
 		return FAIL_MISMATCH(interval, "a whole number of milliseconds", diag);
+	TRY(node_bool(node_get(node, "recorded"), &recorded, diag));
+	pmu->unrecorded = !recorded;
+	if (pmu->unrecorded && pmu->type == NO_TYPE && !pmu_is_core(pmu))
+		pmu->type = LATE_TYPE;
+	TRY(node_string(node_get(node, "gap"), &pmu->gap, diag));
 	TRY(node_string(node_get(node, "libpfm"), &pmu->pfm_name, diag));
 	TRY(build_cpus(machine, pmu, node, diag));
 	TRY(build_files(arena, pmu, node, diag));
@@ -185,7 +208,7 @@ static int add_pmu(struct machine *machine, const struct pmu *pmu, struct place 
 		   struct diag *diag)
 {
 	const struct pmu *twin =
-		pmu->type == NO_TYPE ? NULL : machine_pmu_of_type(machine, pmu->type);
+		pmu->type >= LATE_TYPE ? NULL : machine_pmu_of_type(machine, pmu->type);
 
 	if (machine->hardware.pmus.n == MAX_PMUS)
 		return FAIL(diag, place, "more than the limit of %d PMUs", MAX_PMUS);
@@ -220,7 +243,7 @@ static int add_boxes(struct machine *machine, const struct pmu *family, const st
 			struct pmu box = *family;
 
 			box.name = arena_printf(&machine->arena, "%s_%d", family->name, number);
-			box.type = number ? NO_TYPE : family->type;
+			box.type = number && family->type != LATE_TYPE ? NO_TYPE : family->type;
 			if (per_socket) {
 				box.cpus = (struct cpuset){ 0 };
 				cpuset_add(&box.cpus, cpu);
@@ -238,6 +261,8 @@ static void number_the_rest(struct machine *machine)
 	for (size_t i = 0; i < machine->hardware.pmus.n; i++) {
 		struct pmu *pmu = &machine->hardware.pmus.v[i];
 
+		if (pmu->type == LATE_TYPE)
+			continue;
 		if (pmu->type == NO_TYPE && pmu->driver == DRIVER_X86 &&
 		    !machine_pmu_of_type(machine, PERF_TYPE_RAW))
 			pmu->type = PERF_TYPE_RAW;
@@ -247,6 +272,26 @@ static void number_the_rest(struct machine *machine)
 			pmu->type = next;
 		next = MAX(pmu->type + 1, FIRST_DYNAMIC_TYPE);
 	}
+}
+
+static void number_the_late(struct machine *machine)
+{
+	uint32_t next = FIRST_LATE_TYPE;
+
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++) {
+		if (machine->hardware.pmus.v[i].type != LATE_TYPE)
+			continue;
+		while (machine_pmu_of_type(machine, next))
+			next++;
+		machine->hardware.pmus.v[i].type = next;
+	}
+}
+
+/* A file may spell out the boxes of a family that its base did not have when it was written. */
+static bool is_replaced(struct machine *machine, const struct node *pmus, const struct pmu *family)
+{
+	return family->unrecorded &&
+	       node_get(pmus, arena_printf(&machine->arena, "%s_0", family->name));
 }
 
 int machine_build_pmus(struct machine *machine, const struct node *pmus, struct diag *diag)
@@ -267,7 +312,8 @@ int machine_build_pmus(struct machine *machine, const struct node *pmus, struct 
 			node = merged;
 		}
 		TRY(build_pmu(machine, &pmu, node, diag));
-		TRY(add_boxes(machine, &pmu, node, diag));
+		if (!is_replaced(machine, pmus, &pmu))
+			TRY(add_boxes(machine, &pmu, node, diag));
 	}
 	if (!machine_pmu_of_type(machine, PERF_TYPE_SOFTWARE)) {
 		const struct pmu software = { .name = "software",
@@ -280,6 +326,7 @@ int machine_build_pmus(struct machine *machine, const struct node *pmus, struct 
 		TRY(add_pmu(machine, &software, pmus->place, diag));
 	}
 	number_the_rest(machine);
+	number_the_late(machine);
 	machine_sort_pmus(machine);
 	return 0;
 }

@@ -1,12 +1,12 @@
-/* Reads a PMU's counters, constraints, shared registers and event tables. */
-#include "core/abi/generic.h"
+/* Reads a PMU's counters, constraints and shared registers. */
 #include "core/base/number.h"
 #include "core/machine/build.h"
+#include "core/machine/build_tables.h"
 
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_RULES = 4096, MAX_EVENT_CODE = 0xffff };
+enum { MAX_RULES = 4096, MAX_EVENT_CODE = 0xffff, DEFAULT_PERFMON_VERSION = 4 };
 
 static int read_events(struct arena *arena, const struct node *node, struct constraint *rule,
 		       struct diag *diag)
@@ -41,37 +41,73 @@ static int read_counters(const struct node *node, uint64_t *mask, struct diag *d
 		}
 	} else if (node && strcasecmp(node->text, "any") == 0) {
 		*mask = GENERAL_COUNTERS;
+	} else if (node && strcasecmp(node->text, "none") == 0) {
+		*mask = 0;
 	} else if (node && strncasecmp(node->text, "0x", 2) == 0) {
 		if (!parse_u64(node->text, mask) || *mask > GENERAL_COUNTERS)
 			return FAIL_MISMATCH(node, "a mask of 32 bits at most", diag);
 	} else if (node) {
 		if (!cpuset_parse(node->text, &listed) ||
 		    cpuset_next(&listed, MAX_GENERAL_COUNTERS - 1) >= 0)
-			return FAIL_MISMATCH(
-				node,
-				"'any', a list such as \"0-3\" or [0, 3], or a mask such as 0x09",
-				diag);
+			return FAIL_MISMATCH(node,
+					     "'any', 'none', a list such as \"0-3\" or [0, 3], or "
+					     "a mask such as 0x09",
+					     diag);
 		*mask = listed.words[0];
 	}
+	return 0;
+}
+
+#define MATCH_KEYS "event", "umask", "umask_bits", "exact", "flags", "precise", "weighted"
+
+/* Reads all that says which events a rule is for, but the unit mask. */
+static int read_match(struct arena *arena, const struct node *node, struct constraint *rule,
+		      struct diag *diag)
+{
+	const struct node *flags = node_get(node, "flags");
+
+	*rule = (struct constraint){ .umask = -1, .has_flags = flags, .place = node->place };
+	TRY(read_events(arena, node_get(node, "event"), rule, diag));
+	TRY(node_int(node_get(node, "umask_bits"), 1, 0xff, &rule->umask_bits, diag));
+	TRY(node_bool(node_get(node, "exact"), &rule->exact, diag));
+	TRY(node_u64(flags, &rule->flags, diag));
+	if (rule->flags & ~X86_EVENT_FLAGS)
+		return FAIL_MISMATCH(flags, "config bits within 0x3ffac0000", diag);
+	TRY(node_bool(node_get(node, "weighted"), &rule->weighted, diag));
+	return node_int(node_get(node, "precise"), 0, 3, &rule->precise, diag);
+}
+
+/* A rule with a list of unit masks is one rule for each. */
+static int add_for_umasks(struct arena *arena, constraints *list, struct constraint rule,
+			  const struct node *umask, struct diag *diag)
+{
+	const bool many = umask && umask->kind == NODE_LIST && umask->first;
+	const struct node *each = many ? umask->first : umask;
+
+	do {
+		TRY(node_int(each, 0, 0xff, &rule.umask, diag));
+		if (list->n == MAX_RULES)
+			return FAIL(diag, rule.place, "more than the limit of %d entries",
+				    MAX_RULES);
+		PUSH(arena, *list, rule);
+	} while (many && (each = each->next));
 	return 0;
 }
 
 static int build_constraint(struct arena *arena, struct pmu *pmu, const struct node *node,
 			    struct diag *diag)
 {
-	struct constraint rule = { .umask = -1 };
+	struct constraint rule;
 	int fixed = -1;
 
 	TRY(node_keys(node,
-		      WORDS("event", "umask", "exact", "precise", "counters", "fixed", "pair",
-			    "overlap", "corrupts_sibling"),
+		      WORDS(MATCH_KEYS, "counters", "fixed", "narrows", "pair", "overlap",
+			    "corrupts_sibling"),
 		      diag));
-	TRY(read_events(arena, node_get(node, "event"), &rule, diag));
-	TRY(node_int(node_get(node, "umask"), 0, 0xff, &rule.umask, diag));
-	TRY(node_bool(node_get(node, "exact"), &rule.exact, diag));
-	TRY(node_int(node_get(node, "precise"), 0, 3, &rule.precise, diag));
+	TRY(read_match(arena, node, &rule, diag));
 	TRY(read_counters(node_get(node, "counters"), &rule.counters, diag));
 	TRY(node_int(node_get(node, "fixed"), 0, MAX_FIXED_COUNTERS - 1, &fixed, diag));
+	TRY(node_bool(node_get(node, "narrows"), &rule.narrows, diag));
 	TRY(node_bool(node_get(node, "pair"), &rule.pair, diag));
 	TRY(node_bool(node_get(node, "overlap"), &rule.overlap, diag));
 	TRY(node_bool(node_get(node, "corrupts_sibling"), &rule.corrupts_sibling, diag));
@@ -79,7 +115,34 @@ static int build_constraint(struct arena *arena, struct pmu *pmu, const struct n
 		return FAIL(diag, node->place, "a constraint needs 'counters', 'fixed' or both");
 	if (fixed >= 0)
 		rule.counters |= BIT(FIRST_FIXED_COUNTER + fixed);
-	PUSH(arena, pmu->constraints, rule);
+	return add_for_umasks(arena, &pmu->constraints, rule, node_get(node, "umask"), diag);
+}
+
+static int build_min_period(struct arena *arena, struct pmu *pmu, const struct node *node,
+			    struct diag *diag)
+{
+	struct constraint rule;
+
+	TRY(node_keys(node, WORDS(MATCH_KEYS, "period"), diag));
+	TRY(read_match(arena, node, &rule, diag));
+	if (!node_get(node, "period"))
+		return FAIL(diag, node->place, "an entry of 'min_periods' needs 'period'");
+	TRY(node_u64(node_get(node, "period"), &rule.min_period, diag));
+	return add_for_umasks(arena, &pmu->min_periods, rule, node_get(node, "umask"), diag);
+}
+
+/* Its events are those with an event code and unit mask, with a code, or with some config bits. */
+static int read_register_users(const struct node *node, struct register_use *use, struct diag *diag)
+{
+	const struct node *config = node_get(node, "config"), *event = node_get(node, "event"),
+			  *bits = node_get(node, "config_bits");
+
+	if (!use->name || !!config + !!event + !!bits != 1)
+		return FAIL(diag, node->place,
+			    "a shared register needs 'config' and 'register', or in place of "
+			    "'config' one of 'event' and 'config_bits'");
+	TRY(node_u64(config ? config : event ? event : bits, &use->code, diag));
+	use->code_mask = config ? X86_EVENT_AND_UMASK : event ? 0xff : use->code;
 	return 0;
 }
 
@@ -99,15 +162,16 @@ static int build_registers(struct arena *arena, struct pmu *pmu, const struct no
 			   struct diag *diag)
 {
 	FOR_EACH_CHILD(node, list) {
-		struct register_use use = { .valid_bits = UINT64_MAX };
+		struct register_use use = { .valid_bits = UINT64_MAX, .value_bits = UINT64_MAX };
 
-		TRY(node_keys(node, WORDS("config", "register", "valid", "or"), diag));
+		TRY(node_keys(
+			node,
+			WORDS("config", "event", "config_bits", "register", "valid", "bits", "or"),
+			diag));
 		TRY(node_string(node_get(node, "register"), &use.name, diag));
-		if (!use.name || !node_get(node, "config"))
-			return FAIL(diag, node->place,
-				    "a shared register needs 'config' and 'register'");
-		TRY(node_u64(node_get(node, "config"), &use.code, diag));
+		TRY(read_register_users(node, &use, diag));
 		TRY(node_u64(node_get(node, "valid"), &use.valid_bits, diag));
+		TRY(node_u64(node_get(node, "bits"), &use.value_bits, diag));
 		const int index = register_index(pmu, use.name);
 
 		use.index = use.alternate = index < 0 ? -1 - index : index;
@@ -128,75 +192,6 @@ static int build_registers(struct arena *arena, struct pmu *pmu, const struct no
 	return 0;
 }
 
-/* A value is a raw config, terms, or the error that opening the event gives. */
-static int build_table_entry(struct arena *arena, struct pmu *pmu, const struct node *node,
-			     struct diag *diag)
-{
-	uint32_t type;
-	uint64_t config;
-
-	if (!generic_lookup(node->key, &type, &config) || type == PERF_TYPE_SOFTWARE) {
-		struct near_miss miss = { .typed = node->key };
-		strings names = { 0 };
-
-		TRY(generic_names(arena, &names));
-		for (size_t i = 0; i < names.n; i++)
-			near_miss_offer(&miss, names.v[i]);
-		return FAIL_UNKNOWN(diag, node_key_place(node), "generic event", &miss);
-	}
-	struct table_entry *entry = type == PERF_TYPE_HARDWARE
-					    ? &pmu->generic[config]
-					    : &pmu->cache[cache_event_index(config)];
-
-	TRY(node_expect(node, NODE_SCALAR, diag));
-	*entry = (struct table_entry){ 0 };
-	if (strcasecmp(node->text, "EINVAL") == 0)
-		entry->err = -EINVAL;
-	else if (strcasecmp(node->text, "ENOENT") == 0)
-		entry->err = -ENOENT;
-	else if (!parse_u64(node->text, &entry->encoding.config[0]))
-		return pmu_encode(pmu, node->text, &entry->encoding, node->place, diag);
-	return 0;
-}
-
-static int build_tables(struct arena *arena, struct pmu *pmu, const struct node *node,
-			struct diag *diag)
-{
-	const struct node *generic = node_get(node, "generic"),
-			  *rates = node_get(node, "per_cycle");
-	uint32_t type;
-	uint64_t config;
-
-	for (size_t i = 0; i < NR_GENERIC_EVENTS; i++)
-		pmu->generic[i].err = -ENOENT;
-	for (size_t i = 0; i < NR_CACHE_EVENTS; i++)
-		pmu->cache[i].err = -ENOENT;
-	/* x86 publishes its generic table as aliases, so a file need not repeat it. */
-	for (size_t i = 0; pmu->driver == DRIVER_X86 && i < pmu->aliases.n; i++)
-		if (generic_lookup(pmu->aliases.v[i].name, &type, &config) &&
-		    type == PERF_TYPE_HARDWARE)
-			pmu->generic[config].err =
-				pmu_encode(pmu, pmu->aliases.v[i].terms,
-					   &pmu->generic[config].encoding, NOWHERE, diag);
-	TRY(node_expect(generic, NODE_MAP, diag));
-	FOR_EACH_CHILD(entry, generic)
-		TRY(build_table_entry(arena, pmu, entry, diag));
-	TRY(node_expect(rates, NODE_MAP, diag));
-	FOR_EACH_CHILD(entry, rates) {
-		struct rate_hint hint;
-
-		if (!parse_u64(entry->key, &hint.config))
-			return FAIL(diag, node_key_place(entry),
-				    "expected a raw config, such as 0x400, not '%.200s'",
-				    entry->key);
-		TRY(node_real(entry, &hint.per_cycle, diag));
-		if (hint.per_cycle < 0 || hint.per_cycle > 1000)
-			return FAIL_MISMATCH(entry, "from 0 to 1000", diag);
-		PUSH(arena, pmu->rates, hint);
-	}
-	return 0;
-}
-
 static int check_rules(const struct node *list, struct diag *diag)
 {
 	TRY(node_expect(list, NODE_LIST, diag));
@@ -205,34 +200,65 @@ static int check_rules(const struct node *list, struct diag *diag)
 		       : 0;
 }
 
-int pmu_build_rules(struct arena *arena, struct pmu *pmu, const struct node *node,
-		    struct diag *diag)
+static int build_counters(struct pmu *pmu, const struct node *node, struct diag *diag)
 {
-	const struct node *constraints = node_get(node, "constraints");
-	const struct node *registers = node_get(node, "shared_registers");
-	const bool has_counters = pmu_has_counters(pmu);
+	const struct node *free_running = node_get(node, "free_running");
+	int missing = -1;
 
-	pmu->validates_groups = true;
-	pmu->checkpoint_counter = -1;
-	pmu->config_mask = UINT64_MAX;
-	if (has_counters != (node_get(node, "counters") != NULL))
-		return FAIL(diag, node->place, "the PMU '%s' (driver %s) %s 'counters'", pmu->name,
-			    driver_names[pmu->driver], has_counters ? "needs" : "takes no");
+	TRY(node_bool(free_running, &pmu->free_running, diag));
+	if (pmu->free_running && pmu->driver != DRIVER_UNCORE)
+		return FAIL(diag, free_running->place, "only the uncore driver has 'free_running'");
+	if (pmu_has_counters(pmu) != (node_get(node, "counters") != NULL))
+		return FAIL(diag, node->place, "the PMU '%s' (driver %s%s) %s 'counters'",
+			    pmu->name, driver_names[pmu->driver],
+			    pmu->free_running ? ", free-running" : "",
+			    pmu_has_counters(pmu) ? "needs" : "takes no");
 	TRY(node_int(node_get(node, "counters"), 0, MAX_GENERAL_COUNTERS, &pmu->counters, diag));
 	TRY(node_int(node_get(node, "fixed_counters"), 0, MAX_FIXED_COUNTERS, &pmu->fixed_counters,
 		     diag));
+	TRY(node_int(node_get(node, "missing_fixed_counter"), 0, MAX_FIXED_COUNTERS - 1, &missing,
+		     diag));
+	pmu->missing_fixed = missing < 0 ? 0 : BIT(missing);
 	TRY(node_int(node_get(node, "topdown_metrics"), 0, MAX_TOPDOWN_COUNTERS,
 		     &pmu->topdown_metrics, diag));
-	TRY(node_bool(node_get(node, "one_fixed_counter"), &pmu->one_fixed_counter, diag));
+	TRY(node_bool(node_get(node, "long_counters"), &pmu->long_counters, diag));
+	return node_bool(node_get(node, "one_fixed_counter"), &pmu->one_fixed_counter, diag);
+}
+
+static int build_quirks(struct pmu *pmu, const struct node *node, struct diag *diag)
+{
+	pmu->validates_groups = true;
+	pmu->checkpoint_counter = -1;
+	pmu->config_mask = UINT64_MAX;
 	TRY(node_bool(node_get(node, "validates_groups"), &pmu->validates_groups, diag));
 	TRY(node_bool(node_get(node, "shares_branch_filter"), &pmu->shares_branch_filter, diag));
+	TRY(node_bool(node_get(node, "shared_registers_missing"), &pmu->registers_missing, diag));
 	TRY(node_int(node_get(node, "checkpoint_counter"), 0, MAX_GENERAL_COUNTERS - 1,
 		     &pmu->checkpoint_counter, diag));
-	TRY(node_u64(node_get(node, "config_mask"), &pmu->config_mask, diag));
-	TRY(check_rules(constraints, diag));
-	FOR_EACH_CHILD(constraint, constraints)
-		TRY(build_constraint(arena, pmu, constraint, diag));
+	TRY(node_int(node_get(node, "branch_event"), 1, MAX_EVENT_CODE, &pmu->branch_event, diag));
+	TRY(node_string(node_get(node, "precise_elsewhere"), &pmu->precise_elsewhere, diag));
+	if (pmu->driver == DRIVER_X86 && (pmu->fixed_counters || pmu->shares_branch_filter))
+		pmu->perfmon_version = DEFAULT_PERFMON_VERSION;
+	TRY(node_int(node_get(node, "perfmon_version"), 0, 0xff, &pmu->perfmon_version, diag));
+	return node_u64(node_get(node, "config_mask"), &pmu->config_mask, diag);
+}
+
+int pmu_build_rules(struct arena *arena, struct pmu *pmu, const struct node *node,
+		    struct diag *diag)
+{
+	const struct node *rules = node_get(node, "constraints");
+	const struct node *periods = node_get(node, "min_periods");
+	const struct node *registers = node_get(node, "shared_registers");
+
+	TRY(build_counters(pmu, node, diag));
+	TRY(build_quirks(pmu, node, diag));
+	TRY(check_rules(rules, diag));
+	FOR_EACH_CHILD(rule, rules)
+		TRY(build_constraint(arena, pmu, rule, diag));
+	TRY(check_rules(periods, diag));
+	FOR_EACH_CHILD(rule, periods)
+		TRY(build_min_period(arena, pmu, rule, diag));
 	TRY(check_rules(registers, diag));
 	TRY(build_registers(arena, pmu, registers, diag));
-	return build_tables(arena, pmu, node, diag);
+	return pmu_build_tables(arena, pmu, node, diag);
 }

@@ -21,6 +21,11 @@ enum {
 /* x86 encodings of the slots counter and of the first topdown metric that is read from it. */
 enum { TOPDOWN_SLOTS = 0x0400, TOPDOWN_FIRST_METRIC = 0x8000 };
 
+/* Bits of an x86 config. The flags are edge, pc, any, inv, cmask, in_tx and in_tx_cp. */
+#define X86_EVENT_AND_UMASK UINT64_C(0xffff)
+#define X86_ANY_THREAD BIT(21)
+#define X86_EVENT_FLAGS UINT64_C(0x3ffac0000)
+
 /* How a PMU's driver validates and places events. */
 enum driver {
 	DRIVER_SOFTWARE,
@@ -55,6 +60,7 @@ struct alias {
 	const char *name, *terms;
 	const char *scale, *unit, *description; /* each may be NULL */
 	bool per_package, snapshot;
+	bool unrecorded; /* a real chip has it, but the kernel that was recorded did not show it */
 };
 typedef VEC(struct alias) aliases;
 
@@ -62,19 +68,30 @@ struct capability {
 	const char *name, *value;
 };
 
+/* Which events a rule is for, and what it asks of them. match.h applies it. */
 struct constraint {
 	int first_event, last_event;
 	int umask; /* or -1 for any */
-	bool exact; /* only with no other config bits */
+	bool exact; /* only with no other config bits, but for "any thread" */
 	int precise; /* only from this precise_ip up */
+	int umask_bits; /* only with these set in the unit mask */
+	bool has_flags; /* only if its X86_EVENT_FLAGS are `flags` */
+	uint64_t flags;
+	bool weighted; /* only if its samples hold a weight */
+
 	uint64_t counters;
+	bool narrows; /* it limits the counters of whichever later rule applies */
 	bool pair, overlap, corrupts_sibling;
+	uint64_t min_period; /* all that an entry of `min_periods` asks */
+	struct place place;
 };
+typedef VEC(struct constraint) constraints;
 
 /* An event whose config1 goes into a register that it must share. */
 struct register_use {
-	uint64_t code; /* event and umask */
-	uint64_t valid_bits;
+	uint64_t code, code_mask; /* these bits of its config are `code` */
+	uint64_t valid_bits; /* any other bit of config1 is refused */
+	uint64_t value_bits; /* those that reach the register */
 	int index, alternate; /* the alternate is the register itself if there is none */
 	const char *name;
 };
@@ -103,14 +120,23 @@ struct pmu {
 	VEC(struct capability) capabilities;
 	VEC(struct capability) files; /* others in its sysfs folder, which change nothing */
 	aliases aliases, catalog;
+	bool unrecorded; /* it follows the driver's source, and no recording shows it */
+	const char *gap; /* what the model lacks beside the real chip, as a clause; or NULL */
 
 	int counters, fixed_counters, topdown_metrics;
+	uint64_t missing_fixed; /* holes in the numbering of the fixed counters, from bit 0 */
+	int perfmon_version; /* of Intel's architectural PMU; 0 on any other */
+	int branch_event; /* if not 0, the only event that can sample branches (AMD's BRS) */
+	const char *precise_elsewhere; /* the unit that takes its precise events, or NULL */
+	bool free_running; /* an uncore box whose events are always counting */
+	bool long_counters; /* a 64-bit count needs no pair of them (Arm) */
+	bool registers_missing; /* the shared registers hold no value, as in a guest */
 	bool validates_groups;
 	bool one_fixed_counter; /* of all its boxes, only the first has it */
 	bool shares_branch_filter;
 	int checkpoint_counter; /* the only one for in_tx_cp events, or -1 */
 	uint64_t config_mask; /* the config bits that constraints see */
-	VEC(struct constraint) constraints;
+	constraints constraints, min_periods;
 	VEC(struct register_use) registers;
 	struct table_entry generic[NR_GENERIC_EVENTS], cache[NR_CACHE_EVENTS];
 	VEC(struct rate_hint) rates;
@@ -129,7 +155,21 @@ static inline bool pmu_is_software(const struct pmu *pmu)
 
 static inline bool pmu_has_counters(const struct pmu *pmu)
 {
-	return pmu->driver >= DRIVER_X86 && pmu->driver <= DRIVER_UNCORE_AMD;
+	return pmu->driver >= DRIVER_X86 && pmu->driver <= DRIVER_UNCORE_AMD && !pmu->free_running;
+}
+
+/* The general and fixed counters that it has, by their numbers. */
+static inline uint64_t pmu_counter_mask(const struct pmu *pmu)
+{
+	const uint64_t fixed = (BIT(pmu->fixed_counters) - 1) & ~pmu->missing_fixed;
+
+	return (BIT(pmu->counters) - 1) | fixed << FIRST_FIXED_COUNTER;
+}
+
+/* How many fixed counters it has. `fixed_counters` is one more than the highest number. */
+static inline int pmu_count_fixed(const struct pmu *pmu)
+{
+	return __builtin_popcountll(pmu_counter_mask(pmu) >> FIRST_FIXED_COUNTER);
 }
 
 static inline bool pmu_needs_cpu(const struct pmu *pmu)

@@ -1,22 +1,20 @@
-/* Holds the project against the reference material that may lie beside the checkout. */
+/* Holds the built-in machines against the sysfs files of the kernels that were recorded. */
 #include "core/base/file.h"
 #include "core/base/number.h"
 #include "tests/support/support.h"
 
 #include <inttypes.h>
-#include <json.h>
 #include <stdio.h>
 #include <string.h>
 
+#define FACTS SOURCE_DIR "/tests/recordings/facts"
+
 static strings lines_of(struct arena *arena, const char *machine, const char *file)
 {
-	const char *path = reference_path(arena,
-					  arena_printf(arena, "machines/%s/%s", machine, file)),
-		   *text;
+	const char *path = arena_printf(arena, FACTS "/%s/%s", machine, file), *text;
 	struct diag diag = { 0 };
 	strings lines = { 0 };
 
-	assert_non_null(path);
 	assert_ok(file_read(arena, path, &text, NULL, &diag), &diag);
 	assert_ok(strings_split(arena, &lines, text, "\n"), NULL);
 	return lines;
@@ -66,9 +64,9 @@ static bool is_modelled(const char *file)
 	       strncmp(file, "perf_event_mux", 14) == 0;
 }
 
-static void check_sysfs(struct arena *arena, const struct machine *machine)
+static void check_sysfs(struct arena *arena, const struct machine *machine, const char *facts)
 {
-	const strings lines = lines_of(arena, machine->name, "sysfs.txt");
+	const strings lines = lines_of(arena, facts, "sysfs.txt");
 	size_t pmus = 0, names = 0;
 
 	for (size_t i = 0; i < lines.n; i++) {
@@ -90,16 +88,25 @@ static void check_sysfs(struct arena *arena, const struct machine *machine)
 			fail_msg("%s has %s where the kernel has %s", machine->name,
 				 ours ? ours : "nothing", lines.v[i]);
 	}
-	assert_int_equal(machine->hardware.pmus.n, pmus);
-	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
-		names -= machine->hardware.pmus.v[i].formats.n +
-			 machine->hardware.pmus.v[i].aliases.n;
-	assert_int_equal(names, 0);
+	/* Whatever else the machine has must be marked as not recorded. */
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++) {
+		const struct pmu *pmu = &machine->hardware.pmus.v[i];
+
+		if (pmu->unrecorded)
+			continue;
+		pmus--;
+		names -= pmu->formats.n;
+		for (size_t k = 0; k < pmu->aliases.n; k++)
+			names -= !pmu->aliases.v[k].unrecorded;
+	}
+	if (pmus || names)
+		fail_msg("%s has a PMU, format or event that was not recorded and is not marked so",
+			 facts);
 }
 
-static void check_topology(struct arena *arena, const struct machine *machine)
+static void check_topology(struct arena *arena, const struct machine *machine, const char *facts)
 {
-	const strings lines = lines_of(arena, machine->name, "topology.txt");
+	const strings lines = lines_of(arena, facts, "topology.txt");
 	strings ours = { 0 };
 
 	strings_push(
@@ -126,117 +133,30 @@ static void check_topology(struct arena *arena, const struct machine *machine)
 
 static void built_in_machines_are_as_recorded(void **state)
 {
-	(void)state;
-	for (const char *const *name = recorded_machines; *name; name++) {
-		struct model model;
-
-		model_of(&model, *name);
-		check_sysfs(&model.arena, model.machine);
-		check_topology(&model.arena, model.machine);
-		model_free(&model);
-	}
-}
-
-static void compile(struct catalog *catalog, const struct metric *metric)
-{
 	struct arena arena = { 0 };
 	struct diag diag = { 0 };
-	struct metric_use use;
-
-	assert_ok(
-		metric_compile(&arena, catalog, metric, &(struct metric_options){ 0 }, &use, &diag),
-		&diag);
-	arena_free(&arena);
-}
-
-static size_t compile_file(struct catalog *catalog, const char *path)
-{
-	json_object *root = json_object_from_file(path);
-	size_t count = 0;
-
-	assert_non_null(root);
-	for (size_t i = 0;
-	     json_object_is_type(root, json_type_array) && i < json_object_array_length(root);
-	     i++) {
-		for (const char *const *key = WORDS("MetricExpr", "MetricThreshold"); *key; key++) {
-			const char *text = json_object_get_string(
-				json_object_object_get(json_object_array_get_idx(root, i), *key));
-
-			if (text && *text) {
-				compile(catalog, &(struct metric){ .name = "it",
-								   .expression = text,
-								   .place.file = path });
-				count++;
-			}
-		}
-	}
-	json_object_put(root);
-	return count;
-}
-
-static size_t compile_below(struct model *model, const char *path)
-{
-	struct diag diag = { 0 };
 	strings names = { 0 };
-	size_t count = 0;
-
-	if (!file_is_folder(path))
-		return file_has_suffix(path, ".json") ? compile_file(&model->catalog, path) : 0;
-	assert_ok(file_list(&model->arena, path, &names, &diag), &diag);
-	for (size_t i = 0; i < names.n; i++)
-		count += compile_below(model,
-				       arena_printf(&model->arena, "%s/%s", path, names.v[i]));
-	return count;
-}
-
-/* Without the project's reader of tables, so that no file can be passed over. */
-static void every_expression_parses(void **state)
-{
-	struct model model;
 
 	(void)state;
-	model_of(&model, "intel-skylake");
-	const size_t count = compile_below(&model, reference_path(&model.arena, "pmu-events"));
-
-	print_message("%zu expressions and thresholds\n", count);
-	assert_true(count > 0);
-	model_free(&model);
-}
-
-static void each_machine_finds_its_tables_and_compiles_their_metrics(void **state)
-{
-	(void)state;
-	for (const char *const *name = recorded_machines; *name; name++) {
-		struct diag diag = { 0 };
+	assert_ok(file_list(&arena, FACTS, &names, &diag), &diag);
+	assert_true(names.n >= 22);
+	for (size_t i = 0; i < names.n; i++) {
 		struct model model;
 
-		model_of(&model, *name);
-		model.catalog.events_dir = reference_path(&model.arena, "pmu-events");
-		assert_ok(catalog_load(&model.catalog, &diag), &diag);
-		assert_true(model.catalog.events.n > 0 && model.catalog.metrics.n > 0);
-		for (size_t i = 0; i < model.catalog.metrics.n; i++)
-			compile(&model.catalog, &model.catalog.metrics.v[i]);
+		model_of(&model, names.v[i]);
+		assert_true(model.machine->recorded);
+		check_sysfs(&model.arena, model.machine, names.v[i]);
+		check_topology(&model.arena, model.machine, names.v[i]);
 		model_free(&model);
 	}
+	arena_free(&arena);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(built_in_machines_are_as_recorded),
-		cmocka_unit_test(every_expression_parses),
-		cmocka_unit_test(each_machine_finds_its_tables_and_compiles_their_metrics),
 	};
-	struct arena arena = { 0 };
-	const bool present =
-		reference_path(&arena, "machines") && reference_path(&arena, "pmu-events");
 
-	arena_free(&arena);
-	if (!present) {
-		fputs("skipped: ../shared/machines and ../shared/pmu-events are not beside the "
-		      "checkout\n",
-		      stderr);
-		return 77;
-	}
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

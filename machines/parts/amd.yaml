@@ -1,0 +1,28 @@
+# An EPYC with two sockets.
+extends: parts/x86
+sockets: 2
+cores: 2
+pmus:
+  power: {type: 8, scope: socket}
+  amd_df:
+    type: 9
+    driver: uncore-amd
+    counters: 4
+    format: {event: "config:0-7,32-35,59-60", umask: "config:8-15"}
+    without_rule: {amd_uncore_validates: {validates_groups: false}}
+  amd_l3:
+    type: 10
+    driver: uncore-amd
+    counters: 6
+    format: {event: "config:0-7", umask: "config:8-15"}
+    events: {l3_accesses: "event=0x04,umask=0xff"}
+    without_rule: {amd_uncore_validates: {validates_groups: false}}
+  msr: {type: 11}
+  power_core:
+    needs: amd_core_energy
+    driver: energy
+    recorded: false
+    scope: core
+    format: {event: "config:0-7"}
+    aliases:
+      energy-core: {terms: event=0x01, scale: 2.3283064365386962890625e-10, unit: Joules}

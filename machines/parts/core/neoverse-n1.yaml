@@ -1,0 +1,133 @@
+# The events of Neoverse N1, which the later cores keep. The driver lists the common ones in sysfs.
+extends: parts/core/pmuv3
+type: 8
+libpfm: arm_n1
+generic:
+  cache-references: 0x04
+  cache-misses: 0x03
+  branch-misses: 0x10
+  bus-cycles: 0x1d
+  L1-dcache-loads: 0x04
+  L1-dcache-load-misses: 0x03
+  L1-icache-loads: 0x14
+  L1-icache-load-misses: 0x01
+  LLC-loads: 0x36
+  LLC-load-misses: 0x37
+  dTLB-loads: 0x25
+  dTLB-load-misses: 0x05
+  iTLB-loads: 0x26
+  iTLB-load-misses: 0x02
+  branch-loads: 0x12
+  branch-load-misses: 0x10
+with_rule:
+  arm_branches_retired: {generic: {branch-instructions: 0x21}}
+per_cycle:
+  {0x03: 0.0126, 0x04: 0.42, 0x13: 0.42, 0x16: 0.03, 0x17: 0.006, 0x1b: 1.75, 0x1d: 0.5,
+   0x21: 0.28, 0x22: 0.005, 0x2f: 0.006}
+aliases:
+  l1i_cache_refill: event=0x0001
+  l1i_tlb_refill: event=0x0002
+  l1d_cache_refill: event=0x0003
+  l1d_cache: event=0x0004
+  l1d_tlb_refill: event=0x0005
+  exc_taken: event=0x0009
+  exc_return: event=0x000a
+  cid_write_retired: event=0x000b
+  br_mis_pred: event=0x0010
+  br_pred: event=0x0012
+  mem_access: event=0x0013
+  l1i_cache: event=0x0014
+  l1d_cache_wb: event=0x0015
+  l2d_cache: event=0x0016
+  l2d_cache_refill: event=0x0017
+  l2d_cache_wb: event=0x0018
+  bus_access: event=0x0019
+  memory_error: event=0x001a
+  inst_spec: event=0x001b
+  ttbr_write_retired: event=0x001c
+  bus_cycles: event=0x001d
+  l2d_cache_allocate: event=0x0020
+  br_retired: event=0x0021
+  br_mis_pred_retired: event=0x0022
+  l1d_tlb: event=0x0025
+  l1i_tlb: event=0x0026
+  l3d_cache_allocate: event=0x0029
+  l3d_cache_refill: event=0x002a
+  l3d_cache: event=0x002b
+  l2d_tlb_refill: event=0x002d
+  l2d_tlb: event=0x002f
+  remote_access: event=0x0031
+  dtlb_walk: event=0x0034
+  itlb_walk: event=0x0035
+  ll_cache_rd: event=0x0036
+  ll_cache_miss_rd: event=0x0037
+  sample_pop: event=0x4000
+  sample_feed: event=0x4001
+  sample_filtrate: event=0x4002
+  sample_collision: event=0x4003
+events:
+  sw_incr: event=0x0000
+  l1d_cache_rd: event=0x0040
+  l1d_cache_wr: event=0x0041
+  l1d_cache_refill_rd: event=0x0042
+  l1d_cache_refill_wr: event=0x0043
+  l1d_cache_refill_inner: event=0x0044
+  l1d_cache_refill_outer: event=0x0045
+  l1d_cache_wb_victim: event=0x0046
+  l1d_cache_wb_clean: event=0x0047
+  l1d_cache_inval: event=0x0048
+  l1d_tlb_refill_rd: event=0x004c
+  l1d_tlb_refill_wr: event=0x004d
+  l1d_tlb_rd: event=0x004e
+  l1d_tlb_wr: event=0x004f
+  l2d_cache_rd: event=0x0050
+  l2d_cache_wr: event=0x0051
+  l2d_cache_refill_rd: event=0x0052
+  l2d_cache_refill_wr: event=0x0053
+  l2d_cache_wb_victim: event=0x0056
+  l2d_cache_wb_clean: event=0x0057
+  l2d_cache_inval: event=0x0058
+  l2d_tlb_refill_rd: event=0x005c
+  l2d_tlb_refill_wr: event=0x005d
+  l2d_tlb_rd: event=0x005e
+  l2d_tlb_wr: event=0x005f
+  bus_access_rd: event=0x0060
+  bus_access_wr: event=0x0061
+  mem_access_rd: event=0x0066
+  mem_access_wr: event=0x0067
+  unaligned_ld_spec: event=0x0068
+  unaligned_st_spec: event=0x0069
+  unaligned_ldst_spec: event=0x006a
+  ldrex_spec: event=0x006c
+  strex_pass_spec: event=0x006d
+  strex_fail_spec: event=0x006e
+  strex_spec: event=0x006f
+  ld_spec: event=0x0070
+  st_spec: event=0x0071
+  dp_spec: event=0x0073
+  ase_spec: event=0x0074
+  vfp_spec: event=0x0075
+  pc_write_spec: event=0x0076
+  crypto_spec: event=0x0077
+  br_immed_spec: event=0x0078
+  br_return_spec: event=0x0079
+  br_indirect_spec: event=0x007a
+  isb_spec: event=0x007c
+  dsb_spec: event=0x007d
+  dmb_spec: event=0x007e
+  exc_undef: event=0x0081
+  exc_svc: event=0x0082
+  exc_pabort: event=0x0083
+  exc_dabort: event=0x0084
+  exc_irq: event=0x0086
+  exc_fiq: event=0x0087
+  exc_smc: event=0x0088
+  exc_hvc: event=0x008a
+  exc_trap_pabort: event=0x008b
+  exc_trap_dabort: event=0x008c
+  exc_trap_other: event=0x008d
+  exc_trap_irq: event=0x008e
+  exc_trap_fiq: event=0x008f
+  rc_ld_spec: event=0x0090
+  rc_st_spec: event=0x0091
+  l3d_cache_rd: event=0x00a0

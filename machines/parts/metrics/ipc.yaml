@@ -1,0 +1,2 @@
+metrics:
+  ipc: {expression: instructions / cycles, description: Instructions per cycle}

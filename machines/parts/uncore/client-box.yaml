@@ -1,0 +1,3 @@
+extends: parts/uncore/box
+counters: 2
+format: {cmask: "config:24-28"}

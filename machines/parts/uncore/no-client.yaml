@@ -1,0 +1,1 @@
+pmus: {uncore_cbox: null, uncore_arb: null, uncore_imc: null}

@@ -1,0 +1,2 @@
+extends: parts/uncore/box
+format: {thresh: "config:24-31"}
