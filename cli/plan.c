@@ -1,5 +1,5 @@
 /* pmusim plan: the -e list on stdout, and what is known about it on stderr. */
-#include "analysis/plan/plan.h"
+#include "analysis/plan/goal.h"
 
 #include "analysis/setup/simulation.h"
 #include "cli/cli.h"
@@ -7,6 +7,7 @@
 
 static const struct option_spec own_options[] = {
 	{ "json", 0, NULL, "print the plan and its summary as JSON" },
+	GOAL_OPTION,
 	{ 0 },
 };
 
@@ -36,7 +37,8 @@ static int plan_on(struct call *call, struct model *model, const struct request 
 	TRY(model_load(model, &request->options, &call->diag));
 	cli_print_notes(arena, &model->notes);
 	TRY(selection_build(&selection, arena, &model->catalog, request, &call->diag));
-	TRY(plan_make(arena, &model->catalog, &selection, &options, &plan, &call->diag));
+	TRY(plan_for_request(arena, &model->catalog, request, &selection, &options, &plan,
+			     &call->diag));
 	plan_drop_stale_warnings(&selection);
 	cli_print_notes(arena, &selection.list.warnings);
 	if (options_get(&request->options, "json"))
@@ -74,7 +76,7 @@ static int run(struct call *call)
 
 const struct cli_command plan_command = {
 	"plan",
-	"[MACHINE] [--json] (-e LIST | -M METRICS)",
+	"[MACHINE] [--json] [--goal groups|error] (-e LIST | -M METRICS)",
 	"Pack events, sets or metrics into few groups that all run",
 	(const struct option_spec *const[]){ shown_options, own_options, machine_options, NULL },
 	.run = run,

@@ -190,7 +190,32 @@ static int publish(struct planner *p, const struct selection *selection,
 		text_add(&list, "%s%s", g ? "," : "", out->groups.v[g].text);
 	}
 	out->list = text_get(&list);
-	return publish_items(p, selection, arena, out);
+	TRY(publish_items(p, selection, arena, out));
+	return plan_index_metrics(arena, selection, out);
+}
+
+int plan_index_metrics(struct arena *arena, const struct selection *selection, struct plan *plan)
+{
+	indices group_of_item = { 0 };
+
+	for (size_t g = 0; g < plan->groups.n; g++)
+		for (size_t i = 0; i < plan->groups.v[g].events.n; i++)
+			PUSH(arena, group_of_item, g);
+	for (size_t m = 0; group_of_item.n && m < selection->metrics.n; m++) {
+		const struct metric_use *use = &selection->metrics.v[m];
+		struct plan_metric metric = { .name = use->name, .events = use->events };
+
+		ALLOC(arena, metric.group_of, use->events.n);
+		for (size_t e = 0; e < use->events.n; e++) {
+			metric.group_of[e] = group_of_item.v[plan->metric_items[m][e]];
+			indices *served = &plan->groups.v[metric.group_of[e]].metrics;
+
+			if (!served->n || served->v[served->n - 1] != m)
+				PUSH(arena, *served, m);
+		}
+		PUSH(arena, plan->metrics, metric);
+	}
+	return 0;
 }
 
 /* One fault of a kind outweighs any number of the next. */

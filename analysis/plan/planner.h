@@ -45,6 +45,7 @@ struct want {
 	indices items;
 	size_t *parts; /* for each of its items, the part that counts it */
 	size_t *positions; /* of a metric: for each of its events, where that is in `items` */
+	size_t together; /* of a metric: how many of its first items are to share a group */
 	bool braced, metric, settled;
 };
 

@@ -44,16 +44,44 @@ static int add_want(struct planner *p, struct want *want)
 	return 0;
 }
 
+static int want_events(struct planner *p, struct want *want, const struct metric_use *use,
+		       const struct program *program)
+{
+	for (size_t op = 0; op < program->ops.n; op++)
+		if (program->ops.v[op].live && program->ops.v[op].event)
+			TRY(want_item(p, want, use->events.v[use->op_events[op]], "", use->implied,
+				      &want->positions[use->op_events[op]]));
+	return 0;
+}
+
+/* A copy of a metric's program in which only what its value needs is live. */
+static int without_threshold(struct planner *p, const struct metric_use *use, struct program *out)
+{
+	*out = use->program;
+	ALLOC(&p->arena, out->ops.v, out->ops.n);
+	for (size_t op = 0; op < out->ops.n; op++) {
+		out->ops.v[op] = use->program.ops.v[op];
+		out->ops.v[op].live = false;
+	}
+	expr_mark(out, use->value_op);
+	return 0;
+}
+
 /* In the order of the formula, so that a split keeps neighbours together and thresholds last. */
-static int read_metric(struct planner *p, const struct metric_use *use)
+static int read_metric(struct planner *p, const struct metric_use *use, enum keeping keeping)
 {
 	struct want want = { .name = use->name, .metric = true };
+	struct program formula;
 
 	ALLOC(&p->arena, want.positions, use->events.n);
-	for (size_t op = 0; op < use->program.ops.n; op++)
-		if (use->program.ops.v[op].live && use->program.ops.v[op].event)
-			TRY(want_item(p, &want, use->events.v[use->op_events[op]], "", use->implied,
-				      &want.positions[use->op_events[op]]));
+	if (keeping == KEEP_FORMULA) {
+		TRY(without_threshold(p, use, &formula));
+		TRY(want_events(p, &want, use, &formula));
+		want.together = want.items.n;
+	}
+	TRY(want_events(p, &want, use, &use->program));
+	if (keeping == KEEP_ALL)
+		want.together = want.items.n;
 	return add_want(p, &want);
 }
 
@@ -289,7 +317,7 @@ static int note_split(struct planner *p, const struct want *want, bool mixed)
 {
 	indices seen = { 0 };
 
-	for (size_t i = 0; i < want->items.n; i++)
+	for (size_t i = 0; i < (want->metric ? want->together : want->items.n); i++)
 		if (p->items.v[want->items.v[i]].pmus.n &&
 		    position_in(&seen, want->parts[i]) == seen.n)
 			PUSH(&p->arena, seen, want->parts[i]);
@@ -323,11 +351,11 @@ static int split(struct planner *p, struct want *want)
 
 			if (round != round_of(item))
 				continue;
-			const bool tool = item->tool;
+			const bool loose = item->tool || (want->metric && i >= want->together);
 
 			TRY(with_leader(p, &want->items.v[i], 1, &alone));
 			piece_of[i] = -1;
-			if (tool || !runs_as_group(p, &alone))
+			if (loose || !runs_as_group(p, &alone))
 				TRY(admit_alone(p, want, i));
 			else
 				TRY(piece_of[i] = join_piece(p, &pieces, want->items.v[i]));
@@ -375,7 +403,7 @@ static int relax(struct planner *p, struct want *want)
 	return 0;
 }
 
-static int settle(struct planner *p, struct want *want, bool no_group)
+static int settle(struct planner *p, struct want *want)
 {
 	const enum plan_demand demand = p->options->demand;
 	const bool demanded = !want->metric &&
@@ -387,7 +415,7 @@ static int settle(struct planner *p, struct want *want, bool no_group)
 		TRY(relax(p, want));
 	const bool aloof = is_aloof(p, want);
 
-	if (want->metric && (no_group || aloof)) {
+	if (want->metric && (!want->together || aloof)) {
 		for (size_t i = 0; i < want->items.n; i++)
 			TRY(admit_alone(p, want, i));
 		return 0;
@@ -410,9 +438,12 @@ static int settle(struct planner *p, struct want *want, bool no_group)
 
 int planner_read(struct planner *p, const struct selection *selection)
 {
+	const enum keeping usual = selection->metric_options.no_group ? KEEP_NONE : KEEP_ALL;
+
 	TRY(read_sets(p, selection));
 	for (size_t m = 0; m < selection->metrics.n; m++)
-		TRY(read_metric(p, &selection->metrics.v[m]));
+		TRY(read_metric(p, &selection->metrics.v[m],
+				p->options->keeping ? p->options->keeping[m] : usual));
 	p->plan.sets += selection->metrics.n;
 	TRY(planner_pin(p, NULL));
 	/* Pinned sets go first, since the others must fit beside them. */
@@ -422,7 +453,7 @@ int planner_read(struct planner *p, const struct selection *selection)
 
 			if (!want->settled && (!pinned || is_aloof(p, want))) {
 				want->settled = true;
-				TRY(settle(p, want, selection->metric_options.no_group));
+				TRY(settle(p, want));
 			}
 		}
 	}

@@ -1,0 +1,196 @@
+#include "analysis/plan/gauge.h"
+
+#include "analysis/setup/simulation.h"
+#include "core/base/number.h"
+
+#include <math.h>
+#include <string.h>
+
+/* More would show nothing new, and every grouping pays for them. */
+enum { MOST_INTERVALS = 100 };
+#define LONGEST_SEEDED_RUN_NS (10 * NS_PER_S)
+
+/* One simulated `stat --plan --accuracy`. */
+struct gauged_run {
+	struct stat_run run;
+	struct arena arena;
+	struct selection selection;
+	struct simulated_stat stat;
+	struct sim *sim;
+	double error_sum;
+	size_t figures;
+};
+
+static void add_error(struct gauged_run *r, double error)
+{
+	r->error_sum += isfinite(error) ? error : 0;
+	r->figures += isfinite(error) != 0;
+}
+
+static int take_report(struct stat_run *run, const struct report *report)
+{
+	struct gauged_run *r = (struct gauged_run *)run;
+
+	for (size_t i = 0; i < report->rows.n; i++) {
+		const struct row *row = &report->rows.v[i];
+		const double truth = (double)row->cell->truth;
+
+		if (!r->selection.metrics.n && truth > 0 && !row->event->tool)
+			add_error(r, 100 * fabs((double)row->cell->value - truth) / truth);
+		for (size_t f = 0; f < row->figures.n; f++)
+			if (row->figures.v[f].metric)
+				add_error(r,
+					  fabs(row->figures.v[f].value - row->figures.v[f].truth));
+	}
+	return 0;
+}
+
+/* Seed 0 adds no workload. */
+static int play(struct gauge *g, const struct plan *plan, uint64_t seed, struct gauged_run *r)
+{
+	const metric_uses *uses = &g->selection->metrics;
+
+	*r = (struct gauged_run){
+		.run = { .request = &g->run, .selection = &r->selection, .deliver = take_report },
+		.selection = *g->selection
+	};
+	r->selection.list = (struct event_list){ .arena = &r->arena, .catalog = g->catalog };
+	ALLOC(&r->arena, r->selection.metrics.v, uses->n);
+	if (uses->n)
+		memcpy(r->selection.metrics.v, uses->v, uses->n * sizeof(*uses->v));
+	TRY(plan_apply(plan, &r->selection, &g->run, g->diag));
+	TRY(boot_sim(&r->sim, g->catalog, g->diag));
+	if (seed)
+		TRY(phased_workload_add(r->sim, &g->rates, seed));
+	TRY(simulated_stat_attach(&r->stat, r->sim, &r->run, g->diag));
+	return arena_status(&r->arena, stat_run_all(&r->run, g->diag));
+}
+
+static void end_run(struct gauged_run *r)
+{
+	sim_free(r->sim);
+	arena_free(&r->arena);
+}
+
+static int read_shares(struct gauge *g, const struct gauged_run *r, struct accuracy *out)
+{
+	const struct session *session = &r->run.session;
+	const struct event_list *list = &r->selection.list;
+	double *shares;
+
+	ALLOC(g->arena, shares, list->items.n);
+	for (size_t i = 0; i < list->items.n; i++)
+		shares[i] = 1;
+	for (size_t e = 0; e < list->events.n; e++) {
+		double enabled = 0, running = 0;
+
+		for (size_t t = 0; t < session->targets.n; t++) {
+			enabled += (double)session_site(session, e, t)->reading.enabled_ns;
+			running += (double)session_site(session, e, t)->reading.running_ns;
+		}
+		if (enabled <= 0 || (running <= 0 && simulated_stat_excused(&r->stat, e, g->arena)))
+			continue;
+		out->starved |= running <= 0;
+		shares[list->events.v[e].item] =
+			MIN(shares[list->events.v[e].item], running / enabled);
+	}
+	out->shares = shares;
+	return 0;
+}
+
+static int measure_on_machine(struct gauge *g, const struct plan *plan, struct accuracy *out)
+{
+	const size_t runs = MAX(g->seeded, 1);
+
+	*out = (struct accuracy){ .computed = SIZE_MAX };
+	for (size_t i = 1; i <= runs; i++) {
+		struct gauged_run r;
+		int err = play(g, plan, g->seeded ? i : 0, &r);
+
+		if (!err && i == 1)
+			err = read_shares(g, &r, out);
+		out->error += r.figures ? r.error_sum / (double)r.figures / (double)runs : 0;
+		out->computed = MIN(out->computed, g->selection->metrics.n ? r.figures : 1);
+		end_run(&r);
+		TRY(err);
+	}
+	return 0;
+}
+
+/* Like the plan itself, its error does not depend on permissions or descriptors. */
+static int make_view(struct gauge *g, struct arena *arena, struct machine *view)
+{
+	const struct machine *machine = g->catalog->machine;
+
+	*view = machine_unrestricted(machine);
+	if (!g->interval_ns)
+		return 0;
+	ALLOC(arena, view->hardware.pmus.v, machine->hardware.pmus.n);
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++) {
+		view->hardware.pmus.v[i] = machine->hardware.pmus.v[i];
+		view->hardware.pmus.v[i].mux_interval_ns = g->interval_ns;
+	}
+	return 0;
+}
+
+int gauge_measure(struct gauge *g, const struct plan *plan, struct accuracy *out)
+{
+	const struct machine *machine = g->catalog->machine;
+	struct arena scratch = { 0 };
+	struct machine view;
+	int err = make_view(g, &scratch, &view);
+
+	g->catalog->machine = &view;
+	if (!err)
+		err = measure_on_machine(g, plan, out);
+	g->catalog->machine = machine;
+	arena_free(&scratch);
+	return err;
+}
+
+static int learn_rates(struct gauge *g, const struct plan *plan)
+{
+	const struct machine *machine = g->catalog->machine, view = machine_unrestricted(machine);
+	struct gauged_run r;
+
+	g->catalog->machine = &view;
+	int err = play(g, plan, 0, &r);
+
+	if (!err)
+		err = usual_rates_read(g->arena, r.sim, &r.run.session, &g->rates);
+	end_run(&r);
+	g->catalog->machine = machine;
+	return err == -ECANCELED ? 0 : err;
+}
+
+/* 0 is no limit. */
+static uint64_t limited(uint64_t limit, uint64_t most)
+{
+	return limit ? MIN(limit, most) : most;
+}
+
+int gauge_init(struct gauge *g, const struct plan *plan, size_t seeded)
+{
+	const struct machine *machine = g->catalog->machine;
+	struct request *run = &g->run;
+
+	*run = *g->request;
+	run->accuracy = true;
+	run->repeat = 1;
+	/* A run with no end of its own is short anyway, and a limit would become its length. */
+	const bool ends = request_has_task(run) || run->timeout_ns || run->interval_count;
+
+	if (ends && run->interval_ns)
+		run->interval_count = limited(run->interval_count, MOST_INTERVALS);
+	if (machine->workload)
+		return 0;
+	/* Seeded workloads repeat soon, and are the same on every CPU. */
+	const char *few = rehearsal_few_cpus(g->arena, machine, run, g->selection->cpu_wide);
+
+	g->seeded = seeded;
+	if (few && cpuset_parse(few, &run->cpus))
+		run->cpu_list = few;
+	if (ends)
+		run->timeout_ns = limited(run->timeout_ns, LONGEST_SEEDED_RUN_NS);
+	return learn_rates(g, plan);
+}

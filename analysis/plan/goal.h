@@ -1,0 +1,22 @@
+/* What a plan aims at: the fewest groups, or the least error. */
+#ifndef PMUSIM_ANALYSIS_PLAN_GOAL_H
+#define PMUSIM_ANALYSIS_PLAN_GOAL_H
+
+#include "analysis/plan/plan.h"
+
+/* The row of --goal, for a command's own table of options. */
+#define GOAL_OPTION \
+	{ \
+		"goal", 0, "GOAL", \
+			"plan for the fewest 'groups' (the default) or the least 'error'" \
+	}
+
+/*
+ * plan_make() for the request's --goal. Errors are measured on the run that the request
+ * describes, so the selection must have been built from it.
+ */
+int plan_for_request(struct arena *arena, struct catalog *catalog, const struct request *request,
+		     const struct selection *selection, const struct plan_options *options,
+		     struct plan *out, struct diag *diag);
+
+#endif
