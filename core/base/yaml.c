@@ -24,7 +24,7 @@ static struct yaml *new_entry(struct arena *arena, enum entry_kind kind, bool fl
 	struct yaml *entry = arena_alloc(arena, 1, sizeof(*entry));
 
 	if (entry)
-		*entry = (struct yaml){ .arena = arena, .kind = kind, .flow = flow };
+		*entry = (struct yaml){ arena, kind, flow, .key = "", .text = "" };
 	return entry;
 }
 
@@ -226,7 +226,7 @@ static void add_lines(struct text *out, int indent, const char *lines, bool comm
 /* libyaml writes no comments, so a block that holds any is emitted one entry at a time. */
 static void add_commented(struct text *out, int indent, const struct yaml *block)
 {
-	struct yaml part = { .arena = block->arena, .kind = block->kind };
+	struct yaml part = { block->arena, block->kind, .key = "", .text = "" };
 	bool empty = true;
 
 	for (const struct yaml *child = block->first; child; child = child->next) {

@@ -14,11 +14,14 @@ BUILD = Path(os.environ.get("PMUSIM_BUILD", ROOT / "build"))
 # Reference material that may lie beside the checkout. Tests that need it skip without it.
 REFERENCE = ROOT.parent / "shared"
 os.environ.pop("PMUSIM_EVENTS_DIR", None)
+os.environ["XDG_DATA_HOME"] = os.devnull  # nor may the user's own copy of perf's tables be found
 
 
 def pmusim(args, **options):
     """Runs the command with a list of arguments, or a string that is split as a shell would."""
     words = shlex.split(args) if isinstance(args, str) else [str(a) for a in args]
+    if words[:1] == ["exec"]:  # LeakSanitizer cannot bear a traced process
+        options["env"] = {**options.get("env", os.environ), "ASAN_OPTIONS": "detect_leaks=0"}
     return subprocess.run([PMUSIM, *words], capture_output=True, text=True, timeout=300, **options)
 
 
