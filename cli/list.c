@@ -3,6 +3,7 @@
 #include "analysis/setup/simulation.h"
 #include "cli/cli.h"
 #include "core/abi/generic.h"
+#include "core/base/json.h"
 #include "core/base/quote.h"
 
 #include <fnmatch.h>
@@ -41,10 +42,11 @@ static const char *const headings[NR_METRIC_STATUSES] = {
 	[METRIC_BAD_FORMULA] = "bad formula",
 };
 
-struct entry {
+struct listed_event {
 	enum source source;
 	const char *pmu; /* one name for all its boxes; NULL for a generic event */
 	struct alias alias;
+	bool unrecorded; /* the machine file marks it, or its PMU, as not recorded */
 };
 
 struct listing {
@@ -53,7 +55,7 @@ struct listing {
 	const strings *patterns;
 	struct map seen;
 	struct near_miss miss; /* for the first pattern */
-	VEC(struct entry) events;
+	VEC(struct listed_event) events;
 	metric_refs metrics;
 };
 
@@ -81,10 +83,15 @@ static bool is_wanted(struct listing *l, const char *name, const char *const *ta
 	return false;
 }
 
+static bool is_marked(const struct pmu *pmu, const struct alias *alias)
+{
+	return alias->unrecorded || (pmu && pmu->unrecorded);
+}
+
 static int offer(struct listing *l, enum source source, const struct pmu *pmu,
 		 const struct alias *alias)
 {
-	const struct entry entry = { source, pmu ? pmu->family : NULL, *alias };
+	const struct listed_event entry = { source, pmu ? pmu->family : NULL, *alias, is_marked(pmu, alias) };
 	const char *const tags[] = { sources[source].name, entry.pmu, pmu ? pmu->name : NULL };
 
 	if (!is_wanted(l, alias->name, tags, COUNT_OF(tags)))
@@ -203,7 +210,7 @@ static void print_text(const struct listing *l)
 		size_t shown = 0;
 
 		for (size_t i = 0; i < l->events.n; i++) {
-			const struct entry *entry = &l->events.v[i];
+			const struct listed_event *entry = &l->events.v[i];
 			const struct alias *alias = &entry->alias;
 
 			if (entry->source != source)
@@ -214,7 +221,7 @@ static void print_text(const struct listing *l)
 			print_row(
 				l->arena, alias->name,
 				entry->pmu && alias->terms
-					? arena_printf(l->arena, "%s/%s/", entry->pmu, alias->terms)
+					? arena_printf(l->arena, "%s/%s/%s", entry->pmu, alias->terms, entry->unrecorded ? " (not recorded)" : "")
 					: "",
 				alias->description);
 		}
@@ -228,57 +235,56 @@ static void print_text(const struct listing *l)
 
 static int print_json(const struct listing *l)
 {
-	struct arena *arena = l->arena;
+	struct json *root = json_new_object(l->arena), *list = json_add_array(root, "events");
 
-	fputs("{\n  \"events\": [", stdout);
 	for (size_t i = 0; i < l->events.n; i++) {
-		const struct entry *entry = &l->events.v[i];
+		const struct listed_event *entry = &l->events.v[i];
+		struct json *event = json_add_object(list, NULL);
 
-		printf("%s\n    {\"name\": %s, \"source\": \"%s\", \"pmu\": %s, \"terms\": %s, "
-		       "\"description\": %s}",
-		       i ? "," : "", quote_json(arena, entry->alias.name),
-		       sources[entry->source].name, quote_json(arena, entry->pmu),
-		       quote_json(arena, entry->alias.terms),
-		       quote_json(arena, entry->alias.description));
+		json_add_string(event, "name", entry->alias.name);
+		json_add_string(event, "source", sources[entry->source].name);
+		json_add_string(event, "pmu", entry->pmu);
+		json_add_string(event, "terms", entry->alias.terms);
+		json_add_string(event, "description", entry->alias.description);
+		json_add_bool(event, "not_recorded", entry->unrecorded);
 	}
-	fputs("\n  ],\n  \"metrics\": [", stdout);
+	list = json_add_array(root, "metrics");
 	for (size_t i = 0; i < l->metrics.n; i++) {
 		const struct metric *metric = l->metrics.v[i];
+		struct json *object = json_add_object(list, NULL);
 		strings groups = { 0 };
 
-		TRY(strings_split(arena, &groups, metric->groups, ";"));
-		printf("%s\n    {\"name\": %s, \"pmu\": %s, \"groups\": [", i ? "," : "",
-		       quote_json(arena, metric->name), quote_json(arena, metric->pmu));
-		for (size_t g = 0; g < groups.n; g++)
-			printf("%s%s", g ? ", " : "", quote_json(arena, groups.v[g]));
-		printf("], \"expression\": %s, \"description\": %s}",
-		       quote_json(arena, metric->expression),
-		       quote_json(arena, metric->description));
+		TRY(strings_split(l->arena, &groups, metric->groups, ";"));
+		json_add_string(object, "name", metric->name);
+		json_add_string(object, "pmu", metric->pmu);
+		json_add_strings(object, "groups", groups.v, groups.n);
+		json_add_string(object, "expression", metric->expression);
+		json_add_string(object, "description", metric->description);
 	}
-	puts("\n  ]\n}");
+	puts(json_text(root, JSON_INDENTED));
 	return 0;
 }
 
 static void print_findings_json(const struct listing *l, const struct metric_finding *findings)
 {
-	struct arena *arena = l->arena;
+	struct json *root = json_new_object(l->arena), *list = json_add_array(root, "metrics");
 
-	fputs("{\n  \"metrics\": [", stdout);
 	for (size_t i = 0; i < l->metrics.n; i++) {
 		const struct metric_finding *f = &findings[i];
+		struct json *object = json_add_object(list, NULL);
 
-		printf("%s\n    {\"name\": %s, \"pmu\": %s, \"status\": \"%s\", \"event\": %s, "
-		       "\"reason\": %s, \"cause\": %s, \"computed_ungrouped\": %s}",
-		       i ? "," : "", quote_json(arena, f->metric->name),
-		       quote_json(arena, f->metric->pmu), metric_status_names[f->status],
-		       quote_json(arena, f->event),
-		       quote_json(arena, f->reason ? reason_names[f->reason] : NULL),
-		       quote_json(arena, f->status ? f->text : NULL),
-		       f->status != METRIC_UNSCHEDULABLE ? "null"
-		       : f->cured_ungrouped		 ? "true"
-							 : "false");
+		json_add_string(object, "name", f->metric->name);
+		json_add_string(object, "pmu", f->metric->pmu);
+		json_add_string(object, "status", metric_status_names[f->status]);
+		json_add_string(object, "event", f->event);
+		json_add_string(object, "reason", f->reason ? reason_names[f->reason] : NULL);
+		json_add_string(object, "cause", f->status ? f->text : NULL);
+		if (f->status == METRIC_UNSCHEDULABLE)
+			json_add_bool(object, "computed_ungrouped", f->cured_ungrouped);
+		else
+			json_add_null(object, "computed_ungrouped");
 	}
-	puts("\n  ]\n}");
+	puts(json_text(root, JSON_INDENTED));
 }
 
 static void print_findings(const struct listing *l, const struct metric_finding *findings)

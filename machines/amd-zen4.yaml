@@ -19,7 +19,9 @@ pmus:
       de_src_op_disp.all: event=0xaa,umask=0x07
       de_no_dispatch_per_slot.no_ops_from_frontend: event=0x1a0,umask=0x01
       de_no_dispatch_per_slot.backend_stalls: event=0x1a0,umask=0x1e
-    per_cycle: {0xc1: 2.4, 0x7aa: 3, 0x1000001a0: 1.2, 0x100001ea0: 1.8, 0x1000060a0: 0}
+    per_cycle:
+      {0xc1: 2.4, 0x7aa: 3, 0x1000001a0: 1.2, 0x100001ea0: 1.8, 0x1000060a0: 0,
+       0x1060001a0: 0.12, 0x1080001a0: 0.12, 0x2d6: 0.3, 0xa2d6: 0.2}
     with_rule:
       amd_branch_stacks: {caps: {branches: 16}}
       amd_zen_events: {aliases: {ref-cycles: "event=0x120,umask=0x01"}}

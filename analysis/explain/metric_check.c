@@ -41,7 +41,7 @@ static int resolve_events(struct checker *c, struct arena *scratch, const struct
 			return find_fault(
 				c, METRIC_MISSING_PMU, name,
 				arena_printf(scratch,
-					     "'%s' needs the PMU %.*s, which %s does not have",
+					     "'%s' needs the PMU %.*s, which the model %s lacks",
 					     name, (int)strcspn(name, "/"), name,
 					     c->catalog->machine->name));
 		if (err)

@@ -123,7 +123,7 @@ class Tables(ListCase):
         found = self.check(f"--machine intel-sapphirerapids-server {self.TABLES}", 1)
         self.assertEqual(found["tma_retiring"]["status"], "computed")
         self.assertEqual(found["memory_bandwidth_read"]["status"], "computed")
-        self.assertEqual(found["upi_data_transmit_bw"]["status"], "missing-pmu")
+        self.assertEqual(found["upi_data_transmit_bw"]["status"], "computed")
         self.assertEqual(found["tma_ports_utilization"]["reason"], "watchdog")
         self.assertNotIn("bad-formula", {metric["status"] for metric in found.values()})
 

@@ -11,4 +11,6 @@ shared_registers:
   - {config: 0x0127, register: snoop 0}
   - {config: 0x0227, register: snoop 1}
 format: {snoop_rsp: "config1:0-63"}
-per_cycle: {0x72: 2.4, 0xc2: 2.4, 0x73: 0.6, 0x71: 1.2, 0x74: 1.8}
+per_cycle:
+  {0x72: 2.4, 0xc2: 2.4, 0x73: 0.6, 0x473: 0.48, 0x373: 0.12, 0x71: 1.2, 0x7271: 0.72, 0x8d71: 0.48,
+   0x74: 1.8}

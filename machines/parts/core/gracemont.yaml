@@ -8,4 +8,5 @@ shared_registers:
   - {config: 0x01b7, register: offcore 0, or: offcore 1, valid: 0x3fffffffff}
   - {config: 0x02b7, register: offcore 1, or: offcore 0, valid: 0x3fffffffff}
   - {config: 0x05d0, register: load latency, valid: 0xffff}
-per_cycle: {0xc2: 2, 0x73: 0.5, 0x673: 0.5, 0x71: 1, 0x74: 1.5}
+per_cycle:
+  {0xc2: 2, 0x73: 0.5, 0x673: 0.5, 0x473: 0.4, 0x373: 0.1, 0x71: 1, 0x7271: 0.6, 0x8d71: 0.4, 0x74: 1.5}

@@ -22,7 +22,7 @@ aliases:
   topdown-recovery-bubbles: {terms: "event=0xd,umask=0x1,cmask=1,any=1", scale: 2}
 generic: {iTLB-loads: 0x2085}
 events: {int_misc.recovery_cycles: "event=0x0d,umask=0x01"}
-per_cycle: {0x10d: 0.05, 0x100010d: 0.05}
+per_cycle: {0x10d: 0.05, 0x100010d: 0.05, 0x4c2: 0.25}
 without_smt:
   aliases:
     topdown-recovery-bubbles: {terms: "event=0xd,umask=0x1,cmask=1", scale: 4}

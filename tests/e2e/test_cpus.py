@@ -1,0 +1,115 @@
+"""The built-in machines: their names, what real chips add to the recordings, and the default rates."""
+import json
+import unittest
+
+from common import REFERENCE, ROOT, Case, csv_rows, main
+
+MACHINES = sorted(path.stem for path in (ROOT / "machines").glob("*.yaml"))
+WITHOUT_TOPDOWN = {"amd-zen1", "amd-zen2", "amd-zen3", "arm-neoverse-n1", "arm-neoverse-n1-server",
+                   "intel-guest", "intel-guest-nopmu"}
+TABLES = REFERENCE / "pmu-events"
+
+
+class CpuCase(Case):
+    def counts(self, machine, events, options=""):
+        done = self.run_pmusim(f"stat --machine {machine} {options} -x, -a -e {events} sleep 1")
+        return csv_rows(done.stderr)
+
+    def shares(self, options):
+        """The metrics of a run, which must all be percentages."""
+        done = self.run_pmusim(f"stat -j --metric-no-threshold {options}")
+        rows = [json.loads(line) for line in done.stderr.splitlines() if line.startswith("{")]
+        return [float(row["metric-value"]) for row in rows
+                if row.get("metric-unit", "").startswith(("%", "percent"))]
+
+    def assert_whole(self, options, parts=4):
+        """Each kind of core has `parts` shares, which make up its slots."""
+        with self.subTest(options):
+            shares = self.shares(options)
+            kinds = round(len(shares) / parts)
+            self.assertIn(kinds, (1, 2), shares)
+            self.assertTrue(all(0 <= share <= 100 for share in shares), shares)
+            self.assertAlmostEqual(sum(shares), 100 * kinds, delta=1.5)
+
+
+class Names(CpuCase):
+    def test_what_clouds_sell_is_found_by_name_and_by_id(self):
+        for machine, *words in (
+                ("amd-zen1", "naples", "AuthenticAMD-23-1-2"),
+                ("amd-zen2", "Rome", "AuthenticAMD-23-71-0"),
+                ("amd-zen3", "MILAN", "AuthenticAMD-25-21-2"),
+                ("amd-zen4", "genoa", "bergamo", "AuthenticAMD-25-A0-1"),
+                ("amd-zen5", "turin", "AuthenticAMD-26-11-0"),
+                ("arm-neoverse-n1-server", "graviton2", "0x00000000413fd0c1", "0x00000000410fd0c0"),
+                ("arm-neoverse-v1", "Graviton3", "0x00000000411fd401"),
+                ("arm-neoverse-n2", "cobalt100", "0x000000006d0fd490"),
+                ("arm-neoverse-v2", "graviton4", "axion", "0x00000000410fd4f0"),
+                ("intel-broadwell-x", "broadwell-ep", "GenuineIntel-6-4F-1"),
+                ("intel-skylake-x", "skylake-sp", "GenuineIntel-6-55-4"),
+                ("intel-cascadelake", "Cascade-Lake", "GenuineIntel-6-55-7", "GenuineIntel-6-55-B"),
+                ("intel-icelake", "icx", "GenuineIntel-6-6A-6"),
+                ("intel-tigerlake", "tgl", "GenuineIntel-6-8C-1"),
+                ("intel-raptorlake", "raptorlake", "GenuineIntel-6-BA-2"),
+                ("intel-emeraldrapids", "emr", "GenuineIntel-6-CF-2")):
+            for word in words:
+                with self.subTest(word):
+                    self.assertIn(f"name: {machine}\n", self.run_pmusim(f"machines {word}").stdout)
+
+
+class RealChips(CpuCase):
+    def test_aperf_is_cycles_and_mperf_is_the_tsc(self):
+        for machine in ("intel-skylake", "amd-zen4"):
+            aperf, cycles, mperf, tsc = (int(row[0]) for row in
+                                         self.counts(machine, "msr/aperf/,cycles,msr/mperf/,msr/tsc/"))
+            self.assertAlmostEqual(aperf / cycles, 1, places=3)
+            self.assertAlmostEqual(mperf / tsc, 1, places=3)
+
+    def test_a_neoverse_server_counts_branches_and_caches(self):
+        for machine in ("graviton2", "graviton3", "graviton4"):
+            events = "branches,branch-misses,armv8_pmuv3_0/br_mis_pred/,L1-dcache-loads,L1-dcache-load-misses"
+            branches, misses, named, loads, refills = (int(row[0]) for row in self.counts(machine, events))
+            self.assertAlmostEqual(misses / named, 1, places=3)
+            self.assertTrue(0 < misses < branches and 0 < refills < loads)
+
+    def test_what_was_not_recorded_is_marked(self):
+        events = json.loads(self.run_pmusim("list --machine intel-skylake --json msr uncore_imc").stdout)
+        marks = {event["name"]: event["not_recorded"] for event in events["events"]}
+        self.assertEqual((marks["tsc"], marks["aperf"], marks["data_reads"]), (False, True, True))
+        self.assertIn("(not recorded)", self.run_pmusim("list --machine intel-skylake aperf").stdout)
+
+    def test_a_file_may_spell_out_boxes_that_its_base_now_has(self):
+        path = self.write("m.yaml", "extends: intel-icelake\npmus:\n  uncore_imc_0:\n"
+                          "    {driver: uncore, type: 13, counters: 1, aliases: {mine: config=1}}\n")
+        self.assertEqual(len(self.counts(path, "uncore_imc/mine/", "--no-merge")), 1)
+
+
+class Rates(CpuCase):
+    def test_topdown_adds_up_on_every_machine(self):
+        for machine in sorted(set(MACHINES) - WITHOUT_TOPDOWN):
+            for threads in (1, 2):
+                self.assert_whole(f"--machine {machine} --set threads={threads} -a -M TopdownL1 sleep 1")
+
+    def test_every_built_in_metric_can_be_computed(self):
+        for machine in MACHINES:
+            for kernel in ("5.4", "6.12"):
+                with self.subTest(machine=machine, kernel=kernel):
+                    self.run_pmusim(f"list --check --machine {machine} --set kernel={kernel}")
+
+
+@unittest.skipUnless((TABLES / "x86" / "mapfile.csv").is_file(), "perf's tables are not beside the checkout")
+class RatesByPerfsTables(CpuCase):
+    def test_level_1_adds_up(self):
+        for machine in ("haswell", "skylake", "skylake-noht", "icelake", "spr", "srf", "adl", "zen4",
+                        "graviton3", "n2", "graviton4"):
+            self.assert_whole(f"--machine {machine} --events-dir {TABLES} -a -M TopdownL1 sleep 1")
+        self.assert_whole(f"--machine skylake --events-dir {TABLES} -M TopdownL1 --duration 1s")
+
+    def test_level_2_adds_up(self):
+        for machine, group in (("broadwell", "TopdownL2"), ("skylake", "TopdownL2"), ("icelake", "TopdownL2"),
+                               ("spr", "TopdownL2"), ("zen4", "PipelineL2"), ("zen5", "PipelineL2")):
+            self.assert_whole(f"--machine {machine} --events-dir {TABLES} -a --metric-no-group -M {group} "
+                              "sleep 1", parts=8)
+
+
+if __name__ == "__main__":
+    main()
