@@ -91,7 +91,8 @@ static bool is_marked(const struct pmu *pmu, const struct alias *alias)
 static int offer(struct listing *l, enum source source, const struct pmu *pmu,
 		 const struct alias *alias)
 {
-	const struct listed_event entry = { source, pmu ? pmu->family : NULL, *alias, is_marked(pmu, alias) };
+	const struct listed_event entry = { source, pmu ? pmu->family : NULL, *alias,
+					    is_marked(pmu, alias) };
 	const char *const tags[] = { sources[source].name, entry.pmu, pmu ? pmu->name : NULL };
 
 	if (!is_wanted(l, alias->name, tags, COUNT_OF(tags)))
@@ -218,12 +219,13 @@ static void print_text(const struct listing *l)
 			if (!shown++)
 				printf("%s%s:\n", gap, sources[source].heading);
 			gap = "\n";
-			print_row(
-				l->arena, alias->name,
-				entry->pmu && alias->terms
-					? arena_printf(l->arena, "%s/%s/%s", entry->pmu, alias->terms, entry->unrecorded ? " (not recorded)" : "")
-					: "",
-				alias->description);
+			print_row(l->arena, alias->name,
+				  entry->pmu && alias->terms
+					  ? arena_printf(l->arena, "%s/%s/%s", entry->pmu,
+							 alias->terms,
+							 entry->unrecorded ? " (not recorded)" : "")
+					  : "",
+				  alias->description);
 		}
 	}
 	if (l->metrics.n)

@@ -53,7 +53,7 @@ class Names(CpuCase):
                 ("intel-emeraldrapids", "emr", "GenuineIntel-6-CF-2")):
             for word in words:
                 with self.subTest(word):
-                    self.assertIn(f"name: {machine}\n", self.run_pmusim(f"machines {word}").stdout)
+                    self.assertIn(f" on {machine}\n", self.run_pmusim(f"list --check --machine {word}").stdout)
 
 
 class RealChips(CpuCase):

@@ -19,7 +19,7 @@ events:
   br_inst_retired.not_taken: event=0xc4,umask=0x10
   br_inst_retired.near_taken: event=0xc4,umask=0x20
 # With SMT a thread has two slots a cycle, and never has the core to itself (0x23c).
-per_cycle: {0x2c2: 1.2, 0x10e: 1.28, 0x19c: 0.28, 0x400019c: 0.08, 0x23c: 0}
+per_cycle: {0x2c2: 1.2, 0x10e: 1.28, 0x19c: 0.28, 0x400019c: 0.04, 0x23c: 0}
 without_smt:
   counters: 8
   aliases:
