@@ -1,21 +1,21 @@
 /* pmusim run */
-#include "cli/cli.h"
-#include "core/base/file.h"
-#include "core/base/quote.h"
+#include "cli/scenario_commands.h"
 #include "harness/scenario/record.h"
-#include "harness/scenario/runner.h"
+#include "harness/scenario/results.h"
 #include "host/capture.h"
+#include "host/host.h"
 
-#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct option_spec own_options[] = {
 	{ "backend", 0, "sim|linux", "where to run (default sim)" },
 	{ "format", 0, "FORMAT", "text, tap, junit or json" },
 	{ "output", 'o', "FILE", "write the report to a file" },
 	{ "verbose", 'v', NULL, "also name the scenarios that pass" },
-	{ "record", 0, "FILE",
-	  "write the scenarios with the real kernel's answers as expectations" },
+	{ "record", 0, "FILE", "write the scenarios with the backend's answers as expectations" },
+	{ "change-system", 0, NULL,
+	  "let steps make and join cgroups and unplug CPUs, and undo that" },
 	{ "machine", 0, "NAME-OR-FILE", "use this machine in place of each scenario's own" },
 	{ "set", 0, "KEY=VALUE", "change a setting of each scenario's machine" },
 	{ "events-dir", 0, "DIR", "perf's pmu-events folder (default $PMUSIM_EVENTS_DIR)" },
@@ -23,126 +23,120 @@ static const struct option_spec own_options[] = {
 };
 static const struct option_spec *const tables[] = { own_options, NULL };
 
-struct job {
+struct run_job {
 	struct call *call;
 	struct options options;
 	struct runner runner;
-	scenarios scenarios;
-	results results;
-	struct output output;
-	enum result_format format;
-	bool real;
-	const char *captured; /* this machine, as the value of a scenario's `machine` */
+	struct scenario_files files;
+	struct results results;
+	struct output output, recording;
+	bool real, records;
+	size_t recorded;
 };
 
-/* The recording may be put anywhere, so a machine file is named by its full path. */
-static int machine_to_record(struct job *job, const struct scenario *scenario, const char **out)
+static int check_one(void *context, struct arena *arena, const struct scenario *scenario,
+		     struct diag *diag)
 {
-	struct arena *arena = &job->call->arena;
-	struct capture capture = { .arena = arena, .use_builtin = true };
-	struct text value = { .arena = arena };
-	const struct node *named = scenario->machine;
+	struct run_job *job = context;
 
-	if (job->runner.machine || named) {
-		const char *name = job->runner.machine ? job->runner.machine : named->text;
-		char *path =
-			strpbrk(name, "/.")
-				? realpath(job->runner.machine
-						   ? name
-						   : file_beside(arena, named->place.file, name),
-					   NULL)
-				: NULL;
+	if (!scenario->expects_something && !job->records)
+		return FAIL(diag, scenario->node->place,
+			    "this scenario expects nothing, so it could never fail: add an "
+			    "'expect' to a step, or let --record add them");
+	runner_forget(&job->runner);
+	return runner_check(arena, &job->runner, scenario, job->real, diag);
+}
 
-		if (*name)
-			text_add(&value, "%s", quote_json(arena, path ? path : name));
-		else if (named)
-			node_write(&value, named);
-		free(path);
-		*out = text_get(&value);
-		return 0;
-	}
-	if (!job->captured) {
-		TRY(capture_host(&capture, &job->call->diag));
-		job->captured = record_inline_machine(arena, capture.text);
-	}
-	*out = job->captured;
+static int report(struct run_job *job, struct arena *arena, const struct result *result)
+{
+	TRY(results_add(&job->results, arena, result));
+	/* What has been told so far stays, if the run is cut short. */
+	return job->results.format <= FORMAT_TAP ? output_flush(&job->output) : 0;
+}
+
+static int run_one(void *context, struct arena *arena, const struct scenario *scenario,
+		   struct diag *diag)
+{
+	struct run_job *job = context;
+	struct result result;
+
+	runner_forget(&job->runner);
+	TRY(runner_run(&job->runner, scenario, job->real, &result, diag));
+	return report(job, arena, &result);
+}
+
+static int run_all(struct run_job *job)
+{
+	const size_t *totals = job->results.totals;
+
+	TRY(scenario_files_each(&job->files, run_one, job, &job->call->diag));
+	results_end(&job->results);
+	if (totals[RUN_FAILED])
+		return EXIT_FAILED;
+	return totals[RUN_PASSED] ? 0 : EXIT_SKIPPED;
+}
+
+static int keep_recording(struct run_job *job, const struct play *play, struct diag *diag)
+{
+	struct text text = { .arena = play->arena };
+
+	if (play->skip)
+		return report(job, play->arena,
+			      &(struct result){ play->scenario, RUN_SKIPPED, .skip = play->skip });
+	TRY(record_write(&text, &job->runner, play, diag));
+	fputs(text_get(&text), job->recording.stream);
+	job->recorded++;
 	return 0;
 }
 
-static int record_all(struct job *job, const char *path)
+static int record_one(void *context, struct arena *arena, const struct scenario *scenario,
+		      struct diag *diag)
 {
-	struct call *call = job->call;
-	struct text text = { .arena = &call->arena };
-	size_t recorded = 0;
+	struct run_job *job = context;
+	struct capture capture = { .arena = &job->call->arena, .use_builtin = true };
+	struct play play = {
+		.arena = arena, .scenario = scenario, .observe_only = true, .recording = true
+	};
 
-	for (size_t i = 0; i < job->scenarios.n; i++) {
-		struct play play = { .arena = &call->arena,
-				     .scenario = &job->scenarios.v[i],
-				     .observe_only = true };
-		const char *machine;
+	runner_forget(&job->runner);
+	if (job->real && !scenario->machine && !job->runner.machine && !job->runner.default_text) {
+		TRY(capture_host(&capture, diag));
+		job->runner.default_text = capture.text;
+	}
+	int err = runner_play(&job->runner, &play, job->real, diag);
 
-		TRY(machine_to_record(job, play.scenario, &machine));
-		TRY(runner_play(&job->runner, &play, true, &call->diag));
-		if (play.skip) {
-			result_print_text(
-				&call->arena, stdout,
-				&(struct result){ play.scenario, RUN_SKIPPED, .skip = play.skip },
-				false);
-			continue;
-		}
-		record_write(&text, &play, machine);
-		recorded++;
-	}
-	TRY(arena_status(&call->arena, 0));
-	if (recorded) {
-		TRY(output_open(&call->arena, &job->output, path, false, &call->diag));
-		fputs(text_get(&text), job->output.stream);
-	}
-	printf("%zu recorded, %zu skipped\n", recorded, job->scenarios.n - recorded);
-	return recorded ? 0 : EXIT_SKIPPED;
+	if (!err)
+		err = keep_recording(job, &play, diag);
+	sim_free(play.sim);
+	return err;
 }
 
-static int run_all(struct job *job)
+/* The file is replaced only at the end, so it may be one of those that are read. */
+static int record_all(struct run_job *job)
 {
 	struct call *call = job->call;
-	FILE *out = stdout;
 
-	for (size_t i = 0; i < job->scenarios.n; i++)
-		if (!job->scenarios.v[i].expects_something)
-			return FAIL(&call->diag, job->scenarios.v[i].node->place,
-				    "this scenario expects nothing, so it could never fail: add an "
-				    "'expect' to a step");
-	if (options_get(&job->options, "output")) {
-		TRY(output_open(&call->arena, &job->output, options_get(&job->options, "output"),
-				false, &call->diag));
-		out = job->output.stream;
-	}
-	for (size_t i = 0; i < job->scenarios.n; i++) {
-		struct result result;
+	job->results.format = FORMAT_TEXT;
+	TRY(output_open(&call->arena, &job->recording, options_get(&job->options, "record"), false,
+			&call->diag));
+	const int err = scenario_files_each(&job->files, record_one, job, &call->diag);
 
-		TRY(runner_run(&job->runner, &job->scenarios.v[i], job->real, &result,
-			       &call->diag));
-		PUSH(&call->arena, job->results, result);
-		if (job->format == FORMAT_TEXT)
-			result_print_text(&call->arena, out, &result,
-					  options_get(&job->options, "verbose"));
-		if (job->real)
-			fflush(out);
-	}
-	TRY(results_print(out, &job->results, job->format));
-	if (results_count(&job->results, RUN_FAILED))
-		return EXIT_FAILED;
-	return results_count(&job->results, RUN_PASSED) ? 0 : EXIT_SKIPPED;
+	if (err || !job->recorded)
+		output_close(&job->recording, -ECANCELED, &call->diag);
+	TRY(output_close(&job->recording, err, &call->diag));
+	fprintf(job->output.stream, "%zu recorded, %zu skipped\n", job->recorded,
+		job->files.scenarios - job->recorded);
+	return job->recorded ? 0 : EXIT_SKIPPED;
 }
 
-static int choose(struct job *job, const char *option, const char *const *words)
+static int choose(struct run_job *job, const char *option, const char *const *words)
 {
 	const char *word = options_get(&job->options, option);
 
 	return word ? word_choose(word, words, option, NOWHERE, &job->call->diag) : 0;
 }
 
-static int start(struct job *job, struct call *call)
+static int start(struct run_job *job, struct call *call)
 {
 	struct options *options = &job->options;
 
@@ -152,29 +146,38 @@ static int start(struct job *job, struct call *call)
 
 	TRY(backend);
 	const int format = choose(job, "format", result_formats);
+	const char *path = options_get(options, "output");
 
 	TRY(format);
 	job->real = backend;
-	job->format = (enum result_format)format;
-	TRY(runner_configure(&job->runner, options, &call->diag));
+	job->records = options_get(options, "record");
 	if (!options->words.n)
 		return FAIL(&call->diag, NOWHERE, "run needs a scenario file or a folder");
-	if (options_get(options, "record") && !job->real)
+	if (options_get(options, "change-system") && !job->real)
 		return FAIL(&call->diag, NOWHERE,
-			    "--record asks the real kernel: add --backend linux");
-	for (size_t i = 0; i < options->words.n; i++)
-		TRY(scenario_load(&call->arena, options->words.v[i], &job->scenarios, &call->diag));
-	return options_get(options, "record") ? record_all(job, options_get(options, "record"))
-					      : run_all(job);
+			    "--change-system is for the real machine: add --backend linux");
+	TRY(cli_configure_runner(&job->runner, options, &call->diag));
+	TRY(cli_find_scenarios(&job->files, options, check_one, job, &call->diag));
+	TRY(path ? output_open(&call->arena, &job->output, path, false, &call->diag)
+		 : output_borrow(&job->output, STDOUT_FILENO, "standard output"));
+	job->results = (struct results){ .arena = &call->arena,
+					 .out = job->output.stream,
+					 .format = (enum result_format)format,
+					 .verbose = options_get(options, "verbose"),
+					 .planned = job->files.scenarios };
+	return job->records ? record_all(job) : run_all(job);
 }
 
 static int run(struct call *call)
 {
-	struct job job = { .call = call };
-	const int status = start(&job, call);
+	struct run_job job = { .call = call, .files.arena = &call->arena };
 
-	runner_free(&job.runner);
-	return output_close(&job.output, status, &call->diag);
+	if (call->count == 1 && strcmp(call->args[0], WORKER_OPTION) == 0)
+		host_serve_as_worker(cli_worker_command);
+	const int status = output_close(&job.output, start(&job, call), &call->diag);
+
+	cli_free_runner(&job.runner, &call->diag);
+	return status;
 }
 
 const struct cli_command run_command = {

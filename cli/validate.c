@@ -1,9 +1,8 @@
 /* pmusim validate */
 #include "harness/scenario/validate.h"
-#include "cli/cli.h"
+#include "cli/scenario_commands.h"
 #include "core/base/quote.h"
 #include "harness/scenario/generate.h"
-#include "harness/scenario/record.h"
 #include "host/capture.h"
 
 #include <string.h>
@@ -18,115 +17,124 @@ static const struct option_spec own_options[] = {
 	{ "no-builtin", 0, NULL, "capture without the built-in model of this CPU" },
 	{ "count", 'n', "N", "how many scenarios to generate (default 50; 10 with no PMU)" },
 	{ "seed", 0, "N", "which ones (default 1)" },
+	{ "change-system", 0, NULL, "also make and join cgroups and unplug CPUs, and undo that" },
 	{ "output", 'o', "FILE", "write the scenarios that differ to a file" },
 	{ "events-dir", 0, "DIR", "perf's pmu-events folder (default $PMUSIM_EVENTS_DIR)" },
 	{ 0 },
 };
 static const struct option_spec *const tables[] = { own_options, NULL };
 
-struct job {
+struct validate_job {
 	struct call *call;
 	struct options options;
 	struct runner runner;
-	scenarios scenarios;
-	const char *machine; /* as the value of a scenario's `machine` */
+	struct scenario_files files;
+	size_t planned, played;
 	struct text differences;
 	size_t totals[NOT_COMPARED + 1], contended, refused;
 };
 
 /* The model is checked under the host's own watchdog and privileges, unless --set says otherwise.
  */
-static int choose_model(struct job *job)
+static int choose_model(struct validate_job *job)
 {
 	struct call *call = job->call;
 	struct capture capture = { .arena = &call->arena,
 				   .use_builtin = !options_get(&job->options, "no-builtin") };
 
-	TRY(runner_configure(&job->runner, &job->options, &call->diag));
 	TRY(runner_follow_host(&job->runner, &call->diag));
-	if (job->runner.machine) {
-		job->machine = quote_json(&call->arena, job->runner.machine);
+	if (job->runner.machine)
 		return 0;
-	}
 	TRY(capture_host(&capture, &call->diag));
 	cli_print_notes(&call->arena, &capture.notes);
 	job->runner.default_text = capture.text;
-	job->machine = record_inline_machine(&call->arena, capture.text);
 	return 0;
 }
 
-static int generate(struct job *job)
-{
-	struct call *call = job->call;
-	const struct machine *host = job->runner.host->machine;
-	const bool has_pmu = machine_core_pmu(host, -1);
-	struct text text = { .arena = &call->arena };
-	uint64_t count = has_pmu ? 50 : 10, seed = 1;
-	struct catalog *model;
-
-	TRY(options_u64(&job->options, "count", 1, 1000, &count, &call->diag));
-	TRY(options_u64(&job->options, "seed", 0, UINT64_MAX, &seed, &call->diag));
-	TRY(runner_machine(&job->runner, &(struct scenario){ 0 }, &model, &call->diag));
-	if (!has_pmu)
-		fputs("This computer has no hardware PMU, so only software events are checked.\n",
-		      stderr);
-	for (size_t i = 0; i < count; i++)
-		TRY(scenario_generate(&text, has_pmu ? model->machine : host, host->model, seed,
-				      i));
-	return scenario_parse(&call->arena, "generated", text_get(&text), text.length,
-			      &job->scenarios, &call->diag);
-}
-
-static int validate_one(struct job *job, size_t index, struct arena *scratch)
+static int validate_one(void *context, struct arena *arena, const struct scenario *scenario,
+			struct diag *diag)
 {
 	static const char *const words[] = { "agrees", "DIFFERS", "depends on timing", "skipped" };
-	const struct scenario *scenario = &job->scenarios.v[index];
-	const char *name = quote_line(scratch, scenario->name), *machine = job->machine;
-	struct text own = { .arena = scratch };
+	struct validate_job *job = context;
+	const char *name = quote_line(arena, scenario->name);
 	struct comparison result;
 
-	if (scenario->machine && !job->runner.machine) {
-		node_write(&own, scenario->machine);
-		machine = text_get(&own);
-	}
-	TRY(validate_scenario(scratch, &job->runner, scenario, machine,
+	runner_forget(&job->runner);
+	TRY(validate_scenario(arena, &job->runner, scenario,
 			      job->totals[DIFFERED] < SHRUNK_DIFFERENCES ? SHRINK_REPLAYS : 0,
-			      &result, &job->call->diag));
+			      &result, diag));
 	job->totals[result.agreement]++;
 	job->contended += result.contended;
 	job->refused += result.refused;
-	fprintf(stderr, "[%zu/%zu] %s %s%s", index + 1, job->scenarios.n, name,
+	fprintf(stderr, "[%zu/%zu] %s %s%s", ++job->played, job->planned, name,
 		words[result.agreement],
 		isatty(STDERR_FILENO) && !result.agreement ? "\033[K\r" : "\n");
 	if (result.detail)
 		printf("%s %s: %s\n", name, words[result.agreement],
-		       quote_line(scratch, result.detail));
+		       quote_line(arena, result.detail));
 	if (result.scenario)
 		text_add(&job->differences, "%s", result.scenario);
 	if (result.scenario && !options_get(&job->options, "output") &&
 	    job->totals[DIFFERED] <= SHRUNK_DIFFERENCES)
 		printf("%s...\n", result.scenario);
-	fflush(stdout);
-	return 0;
+	return fflush(stdout) ? FAIL_AS(-EIO, diag, NOWHERE, "cannot write to standard output: %s",
+					strerror(errno))
+			      : 0;
 }
 
-static int validate(struct job *job, struct call *call)
+static int validate_generated(struct validate_job *job, struct arena *arena, uint64_t seed,
+			      size_t number)
 {
-	TRY(options_parse(&call->arena, tables, OPTIONS_ANYWHERE, call->args, call->count,
-			  &job->options, &call->diag));
-	for (size_t i = 0; i < job->options.words.n; i++)
-		TRY(scenario_load(&call->arena, job->options.words.v[i], &job->scenarios,
-				  &call->diag));
-	TRY(choose_model(job));
-	if (!job->scenarios.n)
-		TRY(generate(job));
-	for (size_t i = 0; i < job->scenarios.n; i++) {
+	const struct machine *host = job->runner.host.backend->machine;
+	struct diag *diag = &job->call->diag;
+	struct catalog *model;
+	scenarios made = { 0 };
+	const char *text;
+
+	TRY(runner_machine(&job->runner, &(struct scenario){ 0 }, &model, diag));
+	const struct generation generation = {
+		.machine = machine_core_pmu(host, -1) ? model->machine : host,
+		.hints = host->model,
+		.seed = seed,
+		.change_system = job->runner.change_system,
+	};
+
+	TRY(scenario_generate(arena, &generation, number, &text));
+	TRY(scenario_parse(arena, "generated", text, strlen(text), &made, diag));
+	return validate_one(job, arena, made.v, diag);
+}
+
+static int validate_all_generated(struct validate_job *job)
+{
+	const bool has_pmu = machine_core_pmu(job->runner.host.backend->machine, -1);
+	uint64_t count = has_pmu ? 50 : 10, seed = 1;
+
+	TRY(options_u64(&job->options, "count", 1, 1000, &count, &job->call->diag));
+	TRY(options_u64(&job->options, "seed", 0, UINT64_MAX, &seed, &job->call->diag));
+	if (!has_pmu)
+		fputs("This computer has no hardware PMU, so only software events are checked.\n",
+		      stderr);
+	job->planned = count;
+	for (size_t i = 0; i < count; i++) {
 		struct arena scratch = { 0 };
-		const int err = validate_one(job, i, &scratch);
+		const int err = validate_generated(job, &scratch, seed, i);
 
 		arena_free(&scratch);
 		TRY(err);
 	}
+	return 0;
+}
+
+static int validate(struct validate_job *job, struct call *call)
+{
+	TRY(options_parse(&call->arena, tables, OPTIONS_ANYWHERE, call->args, call->count,
+			  &job->options, &call->diag));
+	TRY(cli_configure_runner(&job->runner, &job->options, &call->diag));
+	TRY(cli_find_scenarios(&job->files, &job->options, NULL, NULL, &call->diag));
+	TRY(choose_model(job));
+	job->planned = job->files.scenarios;
+	TRY(job->planned ? scenario_files_each(&job->files, validate_one, job, &call->diag)
+			 : validate_all_generated(job));
 	if (job->differences.length && options_get(&job->options, "output"))
 		TRY(output_write(&call->arena, options_get(&job->options, "output"),
 				 text_get(&job->differences), &call->diag));
@@ -136,15 +144,17 @@ static int validate(struct job *job, struct call *call)
 	       job->totals[DEPENDS_ON_TIMING], job->totals[NOT_COMPARED]);
 	if (job->totals[DIFFERED])
 		return EXIT_FAILED;
-	return job->totals[NOT_COMPARED] == job->scenarios.n ? EXIT_SKIPPED : 0;
+	return job->totals[NOT_COMPARED] == job->planned ? EXIT_SKIPPED : 0;
 }
 
 static int run(struct call *call)
 {
-	struct job job = { .call = call, .differences.arena = &call->arena };
+	struct validate_job job = { .call = call,
+				    .files.arena = &call->arena,
+				    .differences.arena = &call->arena };
 	const int status = validate(&job, call);
 
-	runner_free(&job.runner);
+	cli_free_runner(&job.runner, &call->diag);
 	return status;
 }
 

@@ -1,24 +1,63 @@
-/* The system calls on events. errno becomes a return value here, once. */
-#include "host/state.h"
+/* The backend's operations. For the system calls on events, errno becomes a return value here. */
+#include "host/host.h"
 
+#include "host/clock.h"
+#include "host/ring.h"
+#include "host/system.h"
+#include "host/tasks.h"
+#include "host/workers.h"
+
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static int do_open(struct backend *self, const struct open_call *call)
+struct host {
+	struct backend backend;
+	struct machine *machine;
+	struct arena arena;
+	struct rings rings;
+	struct tasks tasks;
+	struct workers workers;
+	struct system_state system;
+	uint64_t preempted_ns;
+};
+
+static struct host *host_of(struct backend *self)
+{
+	return (struct host *)self;
+}
+
+static int open_event(const struct open_call *call, int pid, uint64_t flags)
 {
 	struct perf_event_attr attr = call->attr;
-	const int fd = (int)syscall(SYS_perf_event_open, &attr, call->pid, call->cpu, call->group,
-				    call->flags);
+	const int fd = (int)syscall(SYS_perf_event_open, &attr, pid, call->cpu, call->group, flags);
 
-	if (fd < 0)
-		return -errno;
-	if (attr.sample_period && ring_map((struct host *)self, fd)) {
-		close(fd);
-		return -ENOMEM;
-	}
+	return fd < 0 ? -errno : fd;
+}
+
+static int open_for_cgroup(struct host *host, const struct open_call *call)
+{
+	const int folder = system_open_cgroup(&host->system, call->cgroup);
+
+	TRY(folder);
+	const int fd = open_event(call, folder, call->flags | PERF_FLAG_PID_CGROUP);
+
+	close(folder);
+	return fd;
+}
+
+static int do_open(struct backend *self, const struct open_call *call)
+{
+	struct host *host = host_of(self);
+	const int fd = call->cgroup ? open_for_cgroup(host, call)
+				    : open_event(call, call->pid, call->flags);
+
+	/* One that cannot be mapped, such as an inherited one, still counts; it has no samples. */
+	if (fd >= 0 && call->attr.sample_period)
+		ring_map(&host->rings, fd, DEFAULT_RING_PAGES);
 	return fd;
 }
 
@@ -46,10 +85,123 @@ static int do_read(struct backend *self, int handle, void *buffer, size_t size)
 	return bytes < 0 ? -errno : (int)bytes;
 }
 
+static int do_samples(struct backend *self, int handle, void *buffer, size_t size)
+{
+	return ring_take(&host_of(self)->rings, handle, buffer, size);
+}
+
+static int do_ioctl(struct backend *self, int handle, uint32_t request, uint64_t value)
+{
+	(void)self;
+	return ioctl(handle, request, request == PERF_EVENT_IOC_PERIOD ? (uintptr_t)&value : value)
+		       ? -errno
+		       : 0;
+}
+
+static int do_map(struct backend *self, int handle, int data_pages)
+{
+	ring_unmap(&host_of(self)->rings, handle);
+	return data_pages < 0 ? 0 : ring_map(&host_of(self)->rings, handle, data_pages);
+}
+
+static int do_poll(struct backend *self, int handle)
+{
+	struct pollfd event = { .fd = handle, .events = POLLIN };
+
+	(void)self;
+	if (TEMP_FAILURE_RETRY(poll(&event, 1, 0)) < 0)
+		return -errno;
+	return handle < 0 || event.revents & POLLNVAL ? -EBADF : event.revents;
+}
+
 static void do_close(struct backend *self, int handle)
 {
-	ring_unmap((struct host *)self, handle);
+	ring_unmap(&host_of(self)->rings, handle);
 	close(handle);
+}
+
+static uint64_t do_now(struct backend *self)
+{
+	return tasks_now(&host_of(self)->tasks);
+}
+
+static int do_wait(struct backend *self, const struct wait *wait, struct task_end *end)
+{
+	struct host *host = host_of(self);
+	struct wait own = *wait;
+	const uint64_t start_ns = clock_now(), used_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
+
+	workers_wake(&host->workers, &own);
+	const int wake = tasks_wait(&host->tasks, &own, end);
+
+	if (wake == WAKE_DEADLINE && !host->tasks.clock_folder)
+		host->preempted_ns += own.busy ? clock_lost(start_ns, used_ns)
+					       : clock_now() - MAX(start_ns, own.deadline_ns);
+	TRY(workers_rest(&host->workers, wake != WAKE_DEADLINE, &host->preempted_ns));
+	return wake;
+}
+
+uint64_t host_preempted_ns(struct backend *backend)
+{
+	return host_of(backend)->preempted_ns;
+}
+
+static int do_spawn(struct backend *self, const struct command *command, struct diag *diag)
+{
+	return tasks_spawn(&host_of(self)->tasks, command, diag);
+}
+
+static int do_release(struct backend *self, int pid)
+{
+	return tasks_release(&host_of(self)->tasks, pid);
+}
+
+static void do_terminate(struct backend *self, int pid, struct task_end *end)
+{
+	tasks_terminate(&host_of(self)->tasks, pid, end);
+}
+
+static int do_move(struct backend *self, int pid, int cpu)
+{
+	return workers_move(&host_of(self)->workers, pid, cpu);
+}
+
+/* A real task cannot spin by a virtual clock, nor be given its pid or another user. */
+static int do_fork(struct backend *self, const struct task_spec *spec)
+{
+	struct host *host = host_of(self);
+
+	if (host->tasks.clock_folder || spec->pid || spec->foreign)
+		return -ENOSYS;
+	return workers_fork(&host->workers, spec->parent == getpid() ? 0 : spec->parent,
+			    spec->thread);
+}
+
+static int do_exec(struct backend *self, int pid, const char *name)
+{
+	(void)name;
+	return workers_exec(&host_of(self)->workers, pid);
+}
+
+static int do_exit(struct backend *self, int pid)
+{
+	return workers_exit(&host_of(self)->workers, pid);
+}
+
+static int do_join(struct backend *self, int pid, const char *cgroup)
+{
+	return system_join(&host_of(self)->system, pid, cgroup);
+}
+
+static int do_set_online(struct backend *self, int cpu, bool online)
+{
+	return system_set_online(&host_of(self)->system, cpu, online);
+}
+
+static int do_threads(struct backend *self, int pid, struct arena *arena, threads *out)
+{
+	(void)self;
+	return task_threads(pid, arena, out);
 }
 
 static bool do_raise_descriptor_limit(struct backend *self)
@@ -63,14 +215,21 @@ static bool do_raise_descriptor_limit(struct backend *self)
 	return setrlimit(RLIMIT_NOFILE, &limit) == 0;
 }
 
+int host_restore(struct backend *backend, struct diag *diag)
+{
+	workers_end(&host_of(backend)->workers);
+	return system_restore(&host_of(backend)->system, diag);
+}
+
 static void do_free(struct backend *self)
 {
-	struct host *host = (struct host *)self;
+	struct host *host = host_of(self);
 	struct task_end unused;
+	struct diag unheard;
 
-	for (size_t i = 0; i < host->children.n; i++)
-		if (host->children.v[i].pid)
-			host_terminate(self, host->children.v[i].pid, &unused);
+	for (size_t i = 0; i < host->tasks.children.n; i++)
+		tasks_terminate(&host->tasks, host->tasks.children.v[i].pid, &unused);
+	host_restore(self, &unheard);
 	machine_free(host->machine);
 	arena_free(&host->arena);
 	free(host);
@@ -81,15 +240,23 @@ static const struct backend_ops operations = {
 	.open_shared = do_open_shared,
 	.control = do_control,
 	.read = do_read,
-	.samples = ring_take,
+	.samples = do_samples,
+	.ioctl = do_ioctl,
+	.map = do_map,
+	.poll = do_poll,
 	.close = do_close,
-	.now = host_now,
-	.wait = host_wait,
-	.spawn = host_spawn,
-	.release = host_release,
-	.terminate = host_terminate,
-	.move = host_move,
-	.threads = host_threads,
+	.now = do_now,
+	.wait = do_wait,
+	.spawn = do_spawn,
+	.release = do_release,
+	.terminate = do_terminate,
+	.move = do_move,
+	.fork = do_fork,
+	.exec = do_exec,
+	.exit = do_exit,
+	.join = do_join,
+	.set_online = do_set_online,
+	.threads = do_threads,
 	.raise_descriptor_limit = do_raise_descriptor_limit,
 	.free = do_free,
 };
@@ -107,12 +274,25 @@ int host_new(struct backend **out, struct diag *diag)
 		return err;
 	}
 	host->backend = (struct backend){ &operations, host->machine };
-	host->clock_folder = getenv("PMUSIM_CLOCK");
+	host->rings.arena = &host->arena;
+	host->tasks =
+		(struct tasks){ .arena = &host->arena, .clock_folder = getenv("PMUSIM_CLOCK") };
+	host->workers = (struct workers){ .arena = &host->arena, .caller.cpu = -1 };
 	*out = &host->backend;
 	return 0;
 }
 
 void host_watch_interrupt(struct backend *backend, const volatile sig_atomic_t *flag)
 {
-	((struct host *)backend)->interrupt = flag;
+	host_of(backend)->tasks.interrupt = flag;
+}
+
+void host_set_worker_command(struct backend *backend, const char *const *command)
+{
+	host_of(backend)->workers.command = command;
+}
+
+void host_allow_changes(struct backend *backend)
+{
+	host_of(backend)->system.may_change = true;
 }

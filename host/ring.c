@@ -1,47 +1,44 @@
-/* The ring buffer of a sampling event. */
-#include "host/state.h"
+#include "host/ring.h"
 
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Within the 512 KiB that any user may lock. */
-enum { DATA_BYTES = 256 << 10 };
-
-static size_t mapping_size(void)
+static struct ring *find(const struct rings *rings, int fd)
 {
-	return (size_t)sysconf(_SC_PAGESIZE) + DATA_BYTES;
+	return fd >= 0 && (size_t)fd < rings->of_fd.n && rings->of_fd.v[fd].page
+		       ? &rings->of_fd.v[fd]
+		       : NULL;
 }
 
-static struct ring *find(const struct host *host, int fd)
+int ring_map(struct rings *rings, int fd, int data_pages)
 {
-	for (size_t i = 0; i < host->rings.n; i++)
-		if (fd < 0 ? !host->rings.v[i].page
-			   : host->rings.v[i].page && host->rings.v[i].fd == fd)
-			return &host->rings.v[i];
-	return NULL;
-}
+	const size_t length = (size_t)sysconf(_SC_PAGESIZE) + (size_t)data_pages * RING_PAGE_BYTES;
+	void *page = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
-/* An event that cannot be mapped, such as an inherited one, still counts; it only has no samples.
- */
-int ring_map(struct host *host, int fd)
-{
-	if (!find(host, -1))
-		PUSH(&host->arena, host->rings, (struct ring){ 0 });
-	void *page = mmap(NULL, mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	struct ring *slot = find(host, -1);
+	if (page == MAP_FAILED)
+		return -errno;
+	while ((size_t)fd >= rings->of_fd.room) {
+		void *grown = arena_grow(rings->arena, rings->of_fd.v, &rings->of_fd.room,
+					 sizeof(struct ring));
 
-	if (page != MAP_FAILED && slot)
-		*slot = (struct ring){ fd, page };
+		if (!grown) {
+			munmap(page, length);
+			return -ENOMEM;
+		}
+		rings->of_fd.v = grown;
+		rings->of_fd.n = rings->of_fd.room;
+	}
+	rings->of_fd.v[fd] = (struct ring){ page, length };
 	return 0;
 }
 
-void ring_unmap(struct host *host, int fd)
+void ring_unmap(struct rings *rings, int fd)
 {
-	struct ring *ring = fd < 0 ? NULL : find(host, fd);
+	struct ring *ring = find(rings, fd);
 
 	if (ring) {
-		munmap(ring->page, mapping_size());
+		munmap(ring->page, ring->length);
 		ring->page = NULL;
 	}
 }
@@ -49,36 +46,52 @@ void ring_unmap(struct host *host, int fd)
 static void copy_out(const struct perf_event_mmap_page *page, uint64_t position, void *to,
 		     size_t size)
 {
-	const char *data = (const char *)page + mapping_size() - DATA_BYTES;
-	const size_t offset = position % DATA_BYTES, first = MIN(size, DATA_BYTES - offset);
+	const char *data = (const char *)page + page->data_offset;
+	const size_t offset = position % page->data_size,
+		     first = MIN(size, page->data_size - offset);
 
 	memcpy(to, data + offset, first);
 	memcpy((char *)to + first, data, size - first);
 }
 
-int ring_take(struct backend *self, int handle, void *buffer, size_t size)
+/* The size of the record at `position`, of which `left` bytes have been written. */
+static int record_size(const struct perf_event_mmap_page *page, uint64_t position, uint64_t left)
 {
-	const struct ring *ring = handle < 0 ? NULL : find((struct host *)self, handle);
+	struct perf_event_header header;
+
+	copy_out(page, position, &header, sizeof(header));
+	return header.size < sizeof(header) || header.size > left ? -EBADMSG : header.size;
+}
+
+int ring_take(const struct rings *rings, int fd, void *buffer, size_t size)
+{
+	const struct ring *ring = find(rings, fd);
 
 	if (!ring)
 		return -EINVAL;
-	const uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE),
-		       tail = ring->page->data_tail;
-	size_t used = 0;
+	struct perf_event_mmap_page *page = ring->page;
+	const uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE),
+		       tail = page->data_tail;
+	/* With write_backward the head runs down from the tail, so the oldest records come last. */
+	const bool backward = (int64_t)(head - tail) < 0;
+	const uint64_t start = backward ? head : tail,
+		       pending = backward ? tail - head : head - tail;
+	uint64_t passed = 0;
 
-	while (tail + used < head) {
-		struct perf_event_header header;
+	while (backward ? pending - passed > size : passed < pending) {
+		const int bytes = record_size(page, start + passed, pending - passed);
 
-		copy_out(ring->page, tail + used, &header, sizeof(header));
-		if (header.size < sizeof(header) || header.size > head - tail - used)
-			return -EBADMSG;
-		if (header.size > size - used && !used)
-			return -ENOSPC;
-		if (header.size > size - used)
+		TRY(bytes);
+		if (!backward && passed + (size_t)bytes > size)
 			break;
-		copy_out(ring->page, tail + used, (char *)buffer + used, header.size);
-		used += header.size;
+		passed += (size_t)bytes;
 	}
-	__atomic_store_n(&ring->page->data_tail, tail + used, __ATOMIC_RELEASE);
-	return (int)used;
+	const uint64_t taken = backward ? pending - passed : passed;
+
+	if (!taken)
+		return pending ? -ENOSPC : 0;
+	copy_out(page, backward ? tail - taken : tail, buffer, taken);
+	__atomic_store_n(&page->data_tail, backward ? tail - taken : tail + taken,
+			 __ATOMIC_RELEASE);
+	return (int)taken;
 }

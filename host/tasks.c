@@ -1,6 +1,6 @@
-/* Time, and starting, watching and ending real tasks. */
-#include "core/base/number.h"
-#include "host/state.h"
+#include "host/tasks.h"
+
+#include "host/clock.h"
 #include "host/sysfs.h"
 
 #include <fcntl.h>
@@ -20,40 +20,30 @@
 #define INTERRUPT_GRACE_NS (500 * NS_PER_MS)
 #define TERMINATE_GRACE_NS (5 * NS_PER_S)
 
-static uint64_t real_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
-}
-
 /* Under the virtual clock, opening a file lets time pass, and its content is the time. */
-static uint64_t use_virtual_clock(const struct host *host, const char *verb, uint64_t length_ns)
+static uint64_t use_virtual_clock(const struct tasks *tasks, const char *verb, uint64_t length_ns)
 {
 	struct arena scratch = { 0 };
 	const char *text =
 		sysfs_text(&scratch, verb ? arena_printf(&scratch, "%s/%s/%" PRIu64 "ns",
-							 host->clock_folder, verb, length_ns)
-					  : arena_printf(&scratch, "%s/now", host->clock_folder));
-	const uint64_t now = text ? strtoull(text, NULL, 10) : real_now();
+							 tasks->clock_folder, verb, length_ns)
+					  : arena_printf(&scratch, "%s/now", tasks->clock_folder));
+	const uint64_t now = text ? strtoull(text, NULL, 10) : clock_now();
 
 	arena_free(&scratch);
 	return now;
 }
 
-uint64_t host_now(struct backend *self)
+uint64_t tasks_now(const struct tasks *tasks)
 {
-	const struct host *host = (struct host *)self;
-
-	return host->clock_folder ? use_virtual_clock(host, NULL, 0) : real_now();
+	return tasks->clock_folder ? use_virtual_clock(tasks, NULL, 0) : clock_now();
 }
 
-static struct child *find_child(const struct host *host, int pid)
+static struct child *find_child(const struct tasks *tasks, int pid)
 {
-	for (size_t i = 0; i < host->children.n; i++)
-		if (host->children.v[i].pid == pid)
-			return &host->children.v[i];
+	for (size_t i = 0; i < tasks->children.n; i++)
+		if (tasks->children.v[i].pid == pid)
+			return &tasks->children.v[i];
 	return NULL;
 }
 
@@ -91,13 +81,9 @@ static bool reap(struct child *child, int options, struct task_end *end)
 	return true;
 }
 
-static bool has_ended(struct host *host, int pid, struct task_end *end)
+bool task_has_ended(int pid)
 {
-	struct child *child = pid ? find_child(host, pid) : NULL;
 	struct arena scratch = { 0 };
-
-	if (!pid || child)
-		return child && reap(child, WNOHANG, end);
 	const char *stat = sysfs_text(&scratch, arena_printf(&scratch, "/proc/%d/stat", pid));
 	const char *state = stat ? strrchr(stat, ')') : NULL;
 	const bool ended = !scratch.failed && (!state || strncmp(state, ") Z", 3) == 0);
@@ -106,32 +92,39 @@ static bool has_ended(struct host *host, int pid, struct task_end *end)
 	return ended;
 }
 
+static bool has_ended(struct tasks *tasks, int pid, struct task_end *end)
+{
+	struct child *child = pid ? find_child(tasks, pid) : NULL;
+
+	return child ? reap(child, WNOHANG, end) : pid && task_has_ended(pid);
+}
+
 /* The caller blocks the signals of `wakers`. */
-static int watch(struct host *host, const struct wait *wait, const sigset_t *wakers,
+static int watch(struct tasks *tasks, const struct wait *wait, const sigset_t *wakers,
 		 bool heed_interrupts, struct task_end *end)
 {
 	for (;;) {
-		const uint64_t now = real_now();
+		const uint64_t now = clock_now();
 
-		if (has_ended(host, wait->pid, end))
+		if (has_ended(tasks, wait->pid, end))
 			return WAKE_EXIT;
-		if (heed_interrupts && host->interrupt && *host->interrupt)
+		if (heed_interrupts && tasks->interrupt && *tasks->interrupt)
 			return WAKE_INTERRUPT;
 		if (now >= wait->deadline_ns)
 			return WAKE_DEADLINE;
 		const struct timespec nap = { 0, (long)MIN(wait->deadline_ns - now, NAP_NS) };
 
-		for (volatile int spin = 0; wait->busy && spin < 1000; spin++)
-			;
+		if (wait->busy)
+			clock_spin();
 		/* With a flag to say so, other signals, such as a stop and continue, are no
 		 * interrupt. */
 		if (!wait->busy && sigtimedwait(wakers, NULL, &nap) < 0 && errno == EINTR &&
-		    heed_interrupts && !host->interrupt)
+		    heed_interrupts && !tasks->interrupt)
 			return WAKE_INTERRUPT;
 	}
 }
 
-static int wait_in_real_time(struct host *host, const struct wait *wait, bool heed_interrupts,
+static int wait_in_real_time(struct tasks *tasks, const struct wait *wait, bool heed_interrupts,
 			     struct task_end *end)
 {
 	sigset_t wakers, before;
@@ -140,43 +133,40 @@ static int wait_in_real_time(struct host *host, const struct wait *wait, bool he
 	if (wait->pid)
 		sigaddset(&wakers, SIGCHLD);
 	pthread_sigmask(SIG_BLOCK, &wakers, &before);
-	const int wake = watch(host, wait, &wakers, heed_interrupts, end);
+	const int wake = watch(tasks, wait, &wakers, heed_interrupts, end);
 
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return wake;
 }
 
-int host_wait(struct backend *self, const struct wait *wait, struct task_end *end)
+int tasks_wait(struct tasks *tasks, const struct wait *wait, struct task_end *end)
 {
-	struct host *host = (struct host *)self;
-
-	if (!host->clock_folder || wait->deadline_ns == NO_DEADLINE)
-		return wait_in_real_time(host, wait, true, end);
-	const uint64_t now = host_now(self),
+	if (!tasks->clock_folder || wait->deadline_ns == NO_DEADLINE)
+		return wait_in_real_time(tasks, wait, true, end);
+	const uint64_t now = tasks_now(tasks),
 		       length_ns = wait->deadline_ns - MIN(now, wait->deadline_ns);
 
 	/* Another task lives in real time, so the virtual clock must not run away from it. */
 	if (wait->pid) {
 		const int wake = wait_in_real_time(
-			host,
-			&(struct wait){ add_saturating(real_now(), length_ns), wait->pid, false },
+			tasks,
+			&(struct wait){ add_saturating(clock_now(), length_ns), wait->pid, false },
 			true, end);
 
 		if (wake != WAKE_DEADLINE)
 			return wake;
 	}
-	const uint64_t later = wait->pid ? host_now(self) : now;
+	const uint64_t later = wait->pid ? tasks_now(tasks) : now;
 
-	use_virtual_clock(host, wait->busy ? "run" : "sleep",
+	use_virtual_clock(tasks, wait->busy ? "run" : "sleep",
 			  wait->deadline_ns - MIN(later, wait->deadline_ns));
-	return wait_in_real_time(host, &(struct wait){ .pid = wait->pid }, true, end);
+	return wait_in_real_time(tasks, &(struct wait){ .pid = wait->pid }, true, end);
 }
 
-int host_move(struct backend *self, int pid, int cpu)
+int task_pin(int pid, int cpu)
 {
 	cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = { 0 };
 
-	(void)self;
 	if (cpu < 0 || cpu >= MAX_CPUS)
 		return -EINVAL;
 	CPU_SET_S((size_t)cpu, sizeof(set), set);
@@ -232,30 +222,29 @@ static int start_child(const struct command *command, struct child *child)
 	return -failure;
 }
 
-int host_spawn(struct backend *self, const struct command *command, struct diag *diag)
+int tasks_spawn(struct tasks *tasks, const struct command *command, struct diag *diag)
 {
-	struct host *host = (struct host *)self;
 	struct task_end unused;
 
-	if (!find_child(host, 0))
-		PUSH(&host->arena, host->children, (struct child){ 0 });
-	struct child *slot = find_child(host, 0);
+	if (!find_child(tasks, 0))
+		PUSH(tasks->arena, tasks->children, (struct child){ 0 });
+	struct child *slot = find_child(tasks, 0);
 	const int pid = slot ? start_child(command, slot) : -ENOMEM;
 
 	if (pid < 0)
 		return FAIL_AS(-EIO, diag, NOWHERE, "cannot start a task: %s", strerror(-pid));
-	const int err = command->cpu < 0 ? 0 : host_move(self, pid, command->cpu);
+	const int err = command->cpu < 0 ? 0 : task_pin(pid, command->cpu);
 
 	if (!err)
 		return pid;
-	host_terminate(self, pid, &unused);
+	tasks_terminate(tasks, pid, &unused);
 	return FAIL_AS(err, diag, NOWHERE, "cannot move the task to CPU %d: %s", command->cpu,
 		       strerror(-err));
 }
 
-int host_release(struct backend *self, int pid)
+int tasks_release(struct tasks *tasks, int pid)
 {
-	struct child *child = pid ? find_child((struct host *)self, pid) : NULL;
+	struct child *child = pid ? find_child(tasks, pid) : NULL;
 	int failure = 0;
 
 	if (!child || !child->held)
@@ -267,22 +256,22 @@ int host_release(struct backend *self, int pid)
 	return -failure;
 }
 
-static bool ends_within(struct host *host, int pid, uint64_t ns, struct task_end *end)
+static bool ends_within(struct tasks *tasks, int pid, uint64_t ns, struct task_end *end)
 {
-	return wait_in_real_time(host, &(struct wait){ .deadline_ns = real_now() + ns, .pid = pid },
+	return wait_in_real_time(tasks,
+				 &(struct wait){ .deadline_ns = clock_now() + ns, .pid = pid },
 				 false, end) == WAKE_EXIT;
 }
 
-void host_terminate(struct backend *self, int pid, struct task_end *end)
+void tasks_terminate(struct tasks *tasks, int pid, struct task_end *end)
 {
-	struct host *host = (struct host *)self;
-	struct child *child = pid ? find_child(host, pid) : NULL;
+	struct child *child = pid ? find_child(tasks, pid) : NULL;
 
-	if (!child || (host->interrupt && *host->interrupt &&
-		       ends_within(host, pid, INTERRUPT_GRACE_NS, end)))
+	if (!child || (tasks->interrupt && *tasks->interrupt &&
+		       ends_within(tasks, pid, INTERRUPT_GRACE_NS, end)))
 		return;
 	if (!child->held && kill(pid, SIGTERM) == 0 &&
-	    ends_within(host, pid, TERMINATE_GRACE_NS, end))
+	    ends_within(tasks, pid, TERMINATE_GRACE_NS, end))
 		return;
 	kill(pid, SIGKILL);
 	reap(child, 0, end);
@@ -304,13 +293,12 @@ static int add_threads(struct arena *arena, const char *process, threads *out)
 	return arena_status(arena, 0);
 }
 
-int host_threads(struct backend *self, int pid, struct arena *arena, threads *out)
+int task_threads(int pid, struct arena *arena, threads *out)
 {
 	const size_t before = out->n;
 	strings processes = { 0 };
 	uint64_t number;
 
-	(void)self;
 	if (pid < 0)
 		TRY(sysfs_list(arena, "/proc", &processes));
 	else

@@ -1,128 +1,32 @@
-/* The `attr` map of an open step: the fields of perf_event_attr by name. */
-#include "core/base/number.h"
-#include "harness/scenario/scenario.h"
+#include "harness/scenario/attr.h"
 
+#include "core/abi/fields.h"
+#include "core/base/number.h"
+
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
-#define FIELD(name) \
-	{ \
-#name, offsetof(struct perf_event_attr, name), \
-			sizeof(((struct perf_event_attr *)0)->name) \
-	}
-
-static const struct {
-	const char *name;
-	size_t offset, size;
-} numbers[] = {
-	FIELD(config),
-	FIELD(config1),
-	FIELD(config2),
-	FIELD(size),
-	FIELD(sample_period),
-	FIELD(sample_freq),
-	FIELD(sample_type),
-	FIELD(read_format),
-	FIELD(branch_sample_type),
-	FIELD(wakeup_events),
-	FIELD(wakeup_watermark),
-	FIELD(bp_type),
-	FIELD(bp_addr),
-	FIELD(bp_len),
-	FIELD(sample_regs_user),
-	FIELD(sample_stack_user),
-	FIELD(clockid),
-	FIELD(sample_regs_intr),
-	FIELD(aux_watermark),
-	FIELD(sample_max_stack),
-	FIELD(aux_sample_size),
-	FIELD(sig_data),
-};
-
-/* clang-format off */
-#define FLAGS(X) \
-	X(disabled) X(inherit) X(pinned) X(exclusive) X(exclude_user) X(exclude_kernel) \
-	X(exclude_hv) X(exclude_idle) X(mmap) X(comm) X(freq) X(inherit_stat) \
-	X(enable_on_exec) X(task) X(watermark) X(mmap_data) X(sample_id_all) X(exclude_host) \
-	X(exclude_guest) X(exclude_callchain_kernel) X(exclude_callchain_user) X(mmap2) \
-	X(comm_exec) X(use_clockid) X(context_switch) X(write_backward) X(namespaces) \
-	X(ksymbol) X(bpf_event) X(aux_output) X(cgroup) X(text_poke) X(build_id) \
-	X(inherit_thread) X(remove_on_exec) X(sigtrap)
-/* clang-format on */
-#define FLAG_NAME(name) #name,
-#define FLAG_INDEX(name) FLAG_##name,
-#define FLAG_CASE(name) \
-	case FLAG_##name: \
-		attr->name = value; \
-		break;
-
-static const char *const flag_names[] = { FLAGS(FLAG_NAME) };
-enum flag { FLAGS(FLAG_INDEX) };
-
-static void set_flag(struct perf_event_attr *attr, enum flag flag, bool value)
-{
-	switch (flag) {
-		FLAGS(FLAG_CASE)
-	}
-}
-
-/* The bits of the three masks, lowest first. */
-static const char *const read_formats[] = {
-	"TOTAL_TIME_ENABLED", "TOTAL_TIME_RUNNING", "ID", "GROUP", "LOST", NULL
-};
-static const char *const sample_types[] = {
-	"IP",
-	"TID",
-	"TIME",
-	"ADDR",
-	"READ",
-	"CALLCHAIN",
-	"ID",
-	"CPU",
-	"PERIOD",
-	"STREAM_ID",
-	"RAW",
-	"BRANCH_STACK",
-	"REGS_USER",
-	"STACK_USER",
-	"WEIGHT",
-	"DATA_SRC",
-	"IDENTIFIER",
-	"TRANSACTION",
-	"REGS_INTR",
-	"PHYS_ADDR",
-	"AUX",
-	"CGROUP",
-	"DATA_PAGE_SIZE",
-	"CODE_PAGE_SIZE",
-	"WEIGHT_STRUCT",
-	NULL,
-};
-static const char *const branch_types[] = {
-	"USER",	    "KERNEL",	 "HV",	      "ANY",	  "ANY_CALL",	"ANY_RETURN", "IND_CALL",
-	"ABORT_TX", "IN_TX",	 "NO_TX",     "COND",	  "CALL_STACK", "IND_JUMP",   "CALL",
-	"NO_FLAGS", "NO_CYCLES", "TYPE_SAVE", "HW_INDEX", "PRIV_SAVE",	"COUNTERS",   NULL,
-};
-
 /* A number, names joined by '|', or a list of either. */
-static int read_mask(struct arena *arena, const struct node *node, const char *prefix,
-		     const char *const *names, uint64_t *out, struct diag *diag)
+static int read_mask(struct arena *arena, const struct node *node, const struct bit_names *mask,
+		     uint64_t *out, struct diag *diag)
 {
+	const size_t prefix = strlen(mask->prefix);
 	strings words = { 0 };
 
 	if (node->kind != NODE_LIST)
 		TRY(node_expect(node, NODE_SCALAR, diag));
 	FOR_EACH_CHILD(child, node)
-		TRY(read_mask(arena, child, prefix, names, out, diag));
+		TRY(read_mask(arena, child, mask, out, diag));
 	TRY(strings_split(arena, &words, node->text, "|,"));
 	for (size_t i = 0; i < words.n; i++) {
 		const char *word =
 			words.v[i] +
-			(strncasecmp(words.v[i], prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0);
+			(strncasecmp(words.v[i], mask->prefix, prefix) == 0 ? prefix : 0);
 		uint64_t bits;
 
 		if (!parse_u64(word, &bits)) {
-			const int bit = word_choose(word, names, "flag", node->place, diag);
+			const int bit = word_choose(word, mask->names, "flag", node->place, diag);
 
 			TRY(bit);
 			bits = BIT(bit);
@@ -132,40 +36,9 @@ static int read_mask(struct arena *arena, const struct node *node, const char *p
 	return 0;
 }
 
-static int read_number(struct arena *arena, const struct node *node, uint64_t *out,
-		       struct diag *diag)
-{
-	if (strcasecmp(node->key, "read_format") == 0)
-		return read_mask(arena, node, "PERF_FORMAT_", read_formats, out, diag);
-	if (strcasecmp(node->key, "sample_type") == 0)
-		return read_mask(arena, node, "PERF_SAMPLE_", sample_types, out, diag);
-	if (strcasecmp(node->key, "branch_sample_type") == 0)
-		return read_mask(arena, node, "PERF_SAMPLE_BRANCH_", branch_types, out, diag);
-	return node_u64(node, out, diag);
-}
-
-static int set_number(struct arena *arena, const struct node *node, size_t field,
-		      struct perf_event_attr *attr, struct diag *diag)
-{
-	const size_t size = numbers[field].size;
-	uint64_t value = 0;
-
-	TRY(read_number(arena, node, &value, diag));
-	if (size < sizeof(value) && value >> (8 * size))
-		return FAIL(diag, node->place, "'%s' has only %zu bits", node->key, 8 * size);
-	const uint32_t half = (uint32_t)value;
-	const uint16_t quarter = (uint16_t)value;
-	const void *narrow = size == sizeof(half) ? (const void *)&half : (const void *)&quarter;
-
-	memcpy((char *)attr + numbers[field].offset, size == sizeof(value) ? &value : narrow, size);
-	return 0;
-}
-
 static int set_type(const struct node *node, const struct machine *machine,
 		    struct perf_event_attr *attr, struct diag *diag)
 {
-	static const char *const types[] = { "hardware", "software", "tracepoint",
-					     "hw_cache", "raw",	     "breakpoint" };
 	struct near_miss miss = { 0 };
 	uint64_t number;
 
@@ -174,8 +47,8 @@ static int set_type(const struct node *node, const struct machine *machine,
 		attr->type = (uint32_t)number;
 		return number > UINT32_MAX ? FAIL(diag, node->place, "'type' has only 32 bits") : 0;
 	}
-	for (attr->type = 0; attr->type < COUNT_OF(types); attr->type++)
-		if (strcasecmp(node->text, types[attr->type]) == 0)
+	for (attr->type = 0; attr_type_names[attr->type]; attr->type++)
+		if (strcasecmp(node->text, attr_type_names[attr->type]) == 0)
 			return 0;
 	if (!machine)
 		return 0;
@@ -185,8 +58,8 @@ static int set_type(const struct node *node, const struct machine *machine,
 		attr->type = pmu->type;
 		return 0;
 	}
-	for (size_t i = 0; i < COUNT_OF(types); i++)
-		near_miss_offer(&miss, types[i]);
+	for (size_t i = 0; attr_type_names[i]; i++)
+		near_miss_offer(&miss, attr_type_names[i]);
 	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
 		near_miss_offer(&miss, machine->hardware.pmus.v[i].name);
 	diag_unknown(diag, node->place, "type or PMU", &miss);
@@ -196,36 +69,26 @@ static int set_type(const struct node *node, const struct machine *machine,
 static int set_field(struct arena *arena, const struct node *node, const struct machine *machine,
 		     struct perf_event_attr *attr, struct diag *diag)
 {
+	const struct attr_field *field = attr_field_named(node->key);
 	struct near_miss miss = { .typed = node->key };
+	uint64_t value = 0;
 	bool flag = false;
-	int precise = 0;
 
-	if (strcasecmp(node->key, "type") == 0)
+	if (!field) {
+		for (field = attr_fields; field->name; field++)
+			near_miss_offer(&miss, field->name);
+		return FAIL_UNKNOWN(diag, node_key_place(node), "attr field", &miss);
+	}
+	if (strcmp(field->name, "type") == 0)
 		return set_type(node, machine, attr, diag);
-	if (strcasecmp(node->key, "config") == 0)
-		return set_number(arena, node, 0, attr, diag);
-	for (size_t i = 0; i < COUNT_OF(flag_names); i++) {
-		if (strcasecmp(node->key, flag_names[i]) == 0) {
-			TRY(node_bool(node, &flag, diag));
-			set_flag(attr, (enum flag)i, flag);
-			return 0;
-		}
-	}
-	for (size_t i = 0; i < COUNT_OF(numbers); i++)
-		if (strcasecmp(node->key, numbers[i].name) == 0)
-			return set_number(arena, node, i, attr, diag);
-	if (strcasecmp(node->key, "precise_ip") == 0) {
-		TRY(node_int(node, 0, 3, &precise, diag));
-		attr->precise_ip = (unsigned int)precise & 3;
-		return 0;
-	}
-	for (size_t i = 0; i < COUNT_OF(flag_names); i++)
-		near_miss_offer(&miss, flag_names[i]);
-	for (size_t i = 0; i < COUNT_OF(numbers); i++)
-		near_miss_offer(&miss, numbers[i].name);
-	near_miss_offer(&miss, "type");
-	near_miss_offer(&miss, "precise_ip");
-	return FAIL_UNKNOWN(diag, node_key_place(node), "attr field", &miss);
+	if (field->width == 1)
+		TRY(node_bool(node, &flag, diag));
+	else
+		TRY(field->bits ? read_mask(arena, node, field->bits, &value, diag)
+				: node_u64(node, &value, diag));
+	return attr_field_set(field, value | flag, attr)
+		       ? 0
+		       : FAIL(diag, node->place, "'%s' has only %u bits", node->key, field->width);
 }
 
 int attr_apply(struct arena *arena, const struct node *map, const struct machine *machine,
@@ -235,4 +98,81 @@ int attr_apply(struct arena *arena, const struct node *map, const struct machine
 	FOR_EACH_CHILD(child, map)
 		TRY(set_field(arena, child, machine, attr, diag));
 	return 0;
+}
+
+static int choose_event(const struct event_list *list, const struct step *step,
+			struct perf_event_attr *attr, struct diag *diag)
+{
+	const struct node *node = node_get(step->node, "event");
+	const struct event *first = &list->events.v[0];
+
+	if (list->items.n > 1 || first->tool)
+		return FAIL(diag, node->place,
+			    "an open step takes one event that the kernel counts; join events with "
+			    "'group'");
+	*attr = first->attr;
+	if (list->events.n == 1)
+		return 0;
+	/* This is the system call, not perf: a generic event names no PMU, and the kernel picks
+	 * one. */
+	if (attr_is_generic(attr)) {
+		attr->config &= BIT(EXTENDED_TYPE_SHIFT) - 1;
+		return 0;
+	}
+	return FAIL(diag, node->place, "'%s' is on several PMUs; name one, as in %s/.../",
+		    node->text, first->pmu->name);
+}
+
+int step_open_call(struct arena *arena, struct catalog *catalog, const struct step *step,
+		   struct open_call *call, struct diag *diag)
+{
+	const struct node *event = node_get(step->node, "event");
+	struct event_list list = { .arena = arena, .catalog = catalog };
+
+	*call = (struct open_call){ .pid = step->pid,
+				    .cpu = step->cpu,
+				    .group = -1,
+				    .flags = PERF_FLAG_FD_CLOEXEC,
+				    .cgroup = step->cgroup,
+				    .label = step->name };
+	if (event) {
+		TRY(event_list_add(&list, event->text, node_text_place(event), diag));
+		TRY(choose_event(&list, step, &call->attr, diag));
+	}
+	call->attr.size = sizeof(call->attr);
+	call->attr.read_format = FORMAT_TIMES;
+	return attr_apply(arena, node_get(step->node, "attr"), catalog->machine, &call->attr, diag);
+}
+
+static void write_type(struct yaml *map, uint32_t type, const struct machine *machine)
+{
+	const struct pmu *pmu = machine ? machine_pmu_of_type(machine, type) : NULL;
+
+	if (type < PERF_TYPE_MAX || pmu)
+		yaml_add_string(map, "type",
+				type < PERF_TYPE_MAX ? attr_type_names[type] : pmu->name);
+	else
+		yaml_add_plain(map, "type", "%" PRIu32, type);
+}
+
+void attr_write(struct yaml *step, const struct perf_event_attr *attr,
+		const struct machine *machine)
+{
+	const struct perf_event_attr usual = { .size = attr->size, .read_format = FORMAT_TIMES };
+	struct yaml *map = yaml_add_map(step, "attr", YAML_FLOW);
+
+	write_type(map, attr->type, machine);
+	for (const struct attr_field *field = attr_fields + 1; field->name; field++) {
+		const uint64_t value = attr_field_get(field, attr);
+
+		if (field->synonym ||
+		    (value == attr_field_get(field, &usual) && strcmp(field->name, "config") != 0))
+			continue;
+		if (field->width == 1)
+			yaml_add_bool(map, field->name, true);
+		else if (field->bits || strncmp(field->name, "config", strlen("config")) == 0)
+			yaml_add_plain(map, field->name, "%#" PRIx64, value);
+		else
+			yaml_add_plain(map, field->name, "%" PRIu64, value);
+	}
 }

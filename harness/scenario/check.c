@@ -1,6 +1,6 @@
-/* Compares one value with its expectation, and words the failure. */
+#include "harness/scenario/check.h"
+
 #include "core/base/number.h"
-#include "harness/scenario/steps.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,9 +19,9 @@ int check_fail(struct check *c, const struct node *node, const char *what, const
 	     (struct failure){ .place = (node ? node : step->node)->place,
 			       .step = arena_printf(arena, "%s %s", step_words[step->kind],
 						    c->subject ? c->subject : step->subject->text),
-			       .what = what,
-			       .expected = expected,
-			       .actual = actual,
+			       .what = arena_strdup(arena, what),
+			       .expected = arena_strdup(arena, expected),
+			       .actual = arena_strdup(arena, actual),
 			       .reason = explained ? reason_names[c->cause.reason] : NULL,
 			       .cause = explained ? arena_strdup(arena, c->cause.text) : NULL });
 	return 0;
@@ -52,11 +52,11 @@ int check_number(struct check *c, const struct range *range, const char *what, l
 	c->play->checks++;
 	if (within(range, actual))
 		return 0;
-	const char *text = actual == floorl(actual) ? arena_printf(c->play->arena, "%.0Lf", actual)
-						    : arena_printf(c->play->arena, "%.6Lg", actual);
+	const char *text = actual == floorl(actual) ? arena_printf(c->arena, "%.0Lf", actual)
+						    : arena_printf(c->arena, "%.6Lg", actual);
 
 	return check_fail(c, range->node, what, range->node->text,
-			  arena_printf(c->play->arena, "%s%s", isnan(actual) ? "nan" : text,
+			  arena_printf(c->arena, "%s%s", isnan(actual) ? "nan" : text,
 				       range->percent ? "%" : ""));
 }
 
@@ -67,7 +67,7 @@ static int check_time(struct check *c, const struct range *range, const char *wh
 	c->play->checks++;
 	return within(range, (long double)ns) ? 0
 					      : check_fail(c, range->node, what, range->node->text,
-							   format_duration(c->play->arena, ns));
+							   format_duration(c->arena, ns));
 }
 
 int check_times(struct check *c, const struct expected *expected, uint64_t enabled_ns,
@@ -83,12 +83,12 @@ int check_times(struct check *c, const struct expected *expected, uint64_t enabl
 
 int check_error(struct check *c, int err)
 {
-	const int expected = c->step->expect->error;
+	const int expected = c->step->error;
 
 	c->play->checks += expected != 0;
 	if (err == expected)
 		return 0;
-	return check_fail(c, node_get(c->step->expect->node, "error"), "result",
+	return check_fail(c, node_get(c->step->expect, "error"), "result",
 			  expected ? strerrorname_np(-expected) : "success",
 			  err ? strerrorname_np(-err) : "success");
 }
@@ -102,4 +102,25 @@ int check_fate(struct check *c, const struct expected *expected, enum fate fate)
 		return 0;
 	return check_word(c, node_get(expected->node, "reason"), "reason",
 			  reason_names[expected->reason], reason_names[c->cause.reason]);
+}
+
+bool check_is_forbidden(struct check *c, int err, const char *verb)
+{
+	struct play *play = c->play;
+
+	if (play->sim || err == c->step->error ||
+	    (err != -EACCES && err != -EPERM && err != -ENOSYS && err != -EROFS))
+		return false;
+	play->skip = arena_printf(
+		play->arena, "this user may not %s '%s' here (%s, perf_event_paranoid %d)", verb,
+		c->step->name, strerrorname_np(-err), play->backend->machine->kernel.paranoid);
+	return true;
+}
+
+int check_keep_outcome(struct check *c)
+{
+	ALLOC(c->play->arena, c->own->seen, 1);
+	PUSH(c->play->arena, c->own->seen->outcomes,
+	     (struct seen_event){ NULL, c->cause.fate, c->cause.reason, c->own->reading });
+	return 0;
 }

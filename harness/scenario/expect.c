@@ -1,10 +1,18 @@
 /* Reads the `expect` of a step. */
+#include "harness/scenario/expect.h"
+
 #include "core/base/number.h"
-#include "harness/scenario/scenario.h"
 #include "sim/inspect.h"
 
 #include <string.h>
 #include <strings.h>
+
+const char *const record_names[] = {
+	"mmap",	      "lost",	      "comm",	      "exit",	"throttle",
+	"unthrottle", "fork",	      "read",	      "sample", "mmap2",
+	"aux",	      "itrace_start", "lost_samples", "switch", "switch_cpu_wide",
+	"namespaces", "ksymbol",      "bpf_event",    "cgroup", NULL,
+};
 
 enum quantity { COUNT, TIME, TIME_OR_SHARE, SHARE, REAL };
 
@@ -113,6 +121,7 @@ static int parse_expected(struct arena *arena, const struct node *node, bool of_
 				numbers[i].range, diag));
 	TRY(node_string(node_get(node, "event"), &out->event, diag));
 	TRY(node_string(node_get(node, "where"), &out->where, diag));
+	TRY(node_string(node_get(node, "cgroup"), &out->cgroup, diag));
 	TRY(node_string(node_get(node, "counter"), &out->counter, diag));
 	TRY(node_choice(node_get(node, "status"), statuses, &out->status, diag));
 	out->status %= FATE_REFUSED + 1;
@@ -125,7 +134,7 @@ static int parse_expected(struct arena *arena, const struct node *node, bool of_
 
 #define ROW_KEYS \
 	"event", "where", "status", "reason", "value", "enabled", "running", "truth", "deviation", \
-		"cpus", "ratio"
+		"cpus", "ratio", "cgroup"
 
 static int parse_named(struct arena *arena, const struct node *map, enum quantity quantity,
 		       struct expectation *e, struct diag *diag)
@@ -178,7 +187,7 @@ static int parse_of_read(struct arena *arena, const struct node *node, struct ex
 {
 	TRY(node_keys(node,
 		      WORDS("value", "values", "scaled", "enabled", "running", "eof", "error",
-			    "status", "reason", "counter", "truth"),
+			    "status", "reason", "counter", "truth", "lost"),
 		      diag));
 	TRY(node_bool(node_get(node, "eof"), &e->eof, diag));
 	e->values_node = node_get(node, "values");
@@ -190,7 +199,7 @@ static int parse_of_read(struct arena *arena, const struct node *node, struct ex
 		PUSH(arena, e->values, range);
 	}
 	if ((e->eof || e->error) && (e->values_node || e->own.value.node || e->own.scaled.node ||
-				     e->own.enabled.node || e->own.running.node))
+				     e->own.enabled.node || e->own.running.node || e->lost.node))
 		return FAIL(diag, node->place,
 			    "a read that gives nothing has no value or time to expect");
 	return 0;
@@ -199,8 +208,20 @@ static int parse_of_read(struct arena *arena, const struct node *node, struct ex
 static int parse_of_samples(struct arena *arena, const struct node *node, struct expectation *e,
 			    struct diag *diag)
 {
-	TRY(node_keys(node, WORDS("count", "branches", "branch_counts", "saturated", "error"),
+	TRY(node_keys(node,
+		      WORDS("count", "branches", "branch_counts", "saturated", "lost", "records",
+			    "error"),
 		      diag));
+	TRY(node_expect(node_get(node, "records"), NODE_MAP, diag));
+	FOR_EACH_CHILD(child, node_get(node, "records")) {
+		const int kind = word_choose(child->key, record_names, "kind of record",
+					     node_key_place(child), diag);
+		struct record_range expected = { .type = (uint32_t)(PERF_RECORD_MMAP + kind) };
+
+		TRY(kind);
+		TRY(parse_range(arena, child, COUNT, &expected.range, diag));
+		PUSH(arena, e->records, expected);
+	}
 	TRY(parse_range(arena, node_get(node, "count"), COUNT, &e->count, diag));
 	TRY(parse_range(arena, node_get(node, "branches"), COUNT, &e->branches, diag));
 	e->saturated = node_get(node, "saturated");
@@ -208,26 +229,28 @@ static int parse_of_samples(struct arena *arena, const struct node *node, struct
 	return parse_named(arena, node_get(node, "branch_counts"), COUNT, e, diag);
 }
 
-int expectation_parse(struct arena *arena, struct step *step, const struct node *node,
+int expectation_parse(struct arena *arena, const struct step *step, struct expectation *e,
 		      struct diag *diag)
 {
-	static const struct expectation nothing = { .own = { .status = -1, .reason = -1 } };
 	const bool of_stat = step->kind == STEP_STAT || step->kind == STEP_COLLECT;
-	struct expectation *e;
+	const struct node *node = step->expect;
 
-	step->expect = &nothing;
+	*e = (struct expectation){ .node = node, .own = { .status = -1, .reason = -1 } };
 	if (!node)
 		return 0;
 	TRY(node_expect(node, NODE_MAP, diag));
 	if (!node->first)
 		return FAIL(diag, node->place, "this 'expect' is empty");
-	ALLOC(arena, e, 1);
-	step->expect = e;
-	e->node = node;
 	TRY(parse_expected(arena, node, of_stat, &e->own, diag));
 	if (of_stat)
 		return parse_of_stat(arena, node, e, diag);
 	TRY(parse_errno(node_get(node, "error"), &e->error, diag));
+	TRY(parse_range(arena, node_get(node, "lost"), COUNT, &e->lost, diag));
+	if (step->kind == STEP_POLL) {
+		TRY(node_keys(node, WORDS("wakeup", "hangup"), diag));
+		TRY(node_bool(node_get(node, "wakeup"), &e->wakeup, diag));
+		return node_bool(node_get(node, "hangup"), &e->hangup, diag);
+	}
 	if (step->kind == STEP_READ)
 		return parse_of_read(arena, node, e, diag);
 	if (step->kind == STEP_SAMPLES)

@@ -74,7 +74,10 @@ static int clear_flag(struct arena *arena, struct step *step, const char *flag)
 
 static bool needs_its_leader(struct explainer *x, const struct play *original, size_t index)
 {
-	const struct perf_event_attr *attr = &original->steps[index].attr;
+	const struct perf_event_attr *attr = original->steps[index].attr;
+
+	if (!attr)
+		return false;
 	const struct event event = { .attr = *attr,
 				     .pmu = machine_pmu_for(original->catalog->machine, attr,
 							    x->scenario->steps.v[index].cpu) };
@@ -87,7 +90,7 @@ static int change_step(struct explainer *x, const struct play *original, uint64_
 		       size_t index, struct step *step)
 {
 	/* A member that leads itself is no longer reached by its old group's enable. */
-	if (changes & BIT(CHANGE_SPLIT) && step->group != NO_STEP &&
+	if (changes & BIT(CHANGE_SPLIT) && step->kind == STEP_OPEN && step->group != NO_STEP &&
 	    !needs_its_leader(x, original, index)) {
 		step->group = NO_STEP;
 		TRY(clear_flag(x->arena, step, "disabled"));
@@ -104,7 +107,7 @@ static int change_step(struct explainer *x, const struct play *original, uint64_
 				       .subject = step->subject,
 				       .target = NO_STEP,
 				       .group = NO_STEP,
-				       .expect = step->expect };
+				       .task = NO_STEP };
 	return 0;
 }
 
@@ -188,11 +191,10 @@ static int draw_at(struct explainer *x, const struct play *original, struct play
 				   : task_cpu;
 	for (size_t i = 0; i < play->stop_before; i++) {
 		const int cpu = steps[i].cpu < 0 ? task_cpu : steps[i].cpu;
-		const struct pmu *pmu =
-			steps[i].kind == STEP_OPEN && play->steps[i].handle >= 0
-				? machine_pmu_for(play->catalog->machine, &play->steps[i].attr,
-						  steps[i].cpu)
-				: NULL;
+		const struct pmu *pmu = steps[i].kind == STEP_OPEN && play->steps[i].handle >= 0
+						? machine_pmu_for(play->catalog->machine,
+								  play->steps[i].attr, steps[i].cpu)
+						: NULL;
 
 		if (!pmu || !pmu_has_counters(pmu) || !cpuset_has(&pmu->cpus, cpu))
 			continue;
@@ -227,27 +229,43 @@ static int draw(struct explainer *x, const struct play *original, struct explana
 	return err;
 }
 
+/* Findings come as events are closed; they are told in the order of opening. */
+static int by_step(const void *a, const void *b)
+{
+	const struct finding *x = *(const struct finding *const *)a,
+			     *y = *(const struct finding *const *)b;
+
+	if (x->step != y->step)
+		return x->step < y->step ? -1 : 1;
+	return (x > y) - (x < y);
+}
+
 static int explain_play(struct explainer *x, const struct play *play, struct explanation *out)
 {
-	/* Findings come as events are closed; they are told in the order of opening. */
-	for (size_t step = 0; step < x->scenario->steps.n; step++) {
-		for (size_t i = 0; i < play->findings.n; i++) {
-			const struct finding *f = &play->findings.v[i];
+	const void **order;
 
-			if (f->step == step)
-				PUSH(x->arena, out->events,
-				     (struct explained){ f->name, f->selects, x->scenario->name,
-							 f->cause, f->excused });
-		}
+	ALLOC(x->arena, order, play->findings.n);
+	for (size_t i = 0; i < play->findings.n; i++)
+		order[i] = &play->findings.v[i];
+	qsort(order, play->findings.n, sizeof(*order), by_step);
+	for (size_t i = 0; i < play->findings.n; i++) {
+		const struct finding *f = order[i];
+
+		PUSH(x->arena, out->events,
+		     (struct explained){ .event = f->name,
+					 .selects = f->selects,
+					 .scenario = x->scenario->name,
+					 .cause = f->cause,
+					 .excused = f->excused });
 	}
 	TRY(draw(x, play, out));
 	return find_fixes(x, play, out);
 }
 
-int explain_scenario(struct runner *runner, const struct scenario *scenario,
-		     struct explanation *out, struct diag *diag)
+int explain_scenario_in(struct arena *arena, struct runner *runner, const struct scenario *scenario,
+			struct explanation *out, struct diag *diag)
 {
-	struct explainer x = { runner, &runner->arena, scenario, diag };
+	struct explainer x = { runner, arena, scenario, diag };
 	struct play play;
 	int err = observe(&x, scenario, 0, &play);
 
@@ -255,4 +273,10 @@ int explain_scenario(struct runner *runner, const struct scenario *scenario,
 		err = explain_play(&x, &play, out);
 	sim_free(play.sim);
 	return arena_status(x.arena, err);
+}
+
+int explain_scenario(struct runner *runner, const struct scenario *scenario,
+		     struct explanation *out, struct diag *diag)
+{
+	return explain_scenario_in(&runner->recent, runner, scenario, out, diag);
 }

@@ -5,7 +5,11 @@
 #include "analysis/explain/explain.h"
 #include "harness/scenario/runner.h"
 
-/* Appends to an explanation, which lives in the runner's arena. Expectations play no part. */
+/* Appends to an explanation, which points into the scenario. Expectations play no part. */
+int explain_scenario_in(struct arena *arena, struct runner *runner, const struct scenario *scenario,
+			struct explanation *out, struct diag *diag);
+
+/* The same, for an explanation that lives until runner_forget(). */
 int explain_scenario(struct runner *runner, const struct scenario *scenario,
 		     struct explanation *out, struct diag *diag);
 

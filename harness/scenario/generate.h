@@ -4,11 +4,17 @@
 
 #include "core/machine/machine.h"
 
-/*
- * Appends scenario `number` of a seed's sequence as YAML. `hints` is a second opinion on which
- * events are special, so that a constraint which the file lacks is tried too; it may be NULL.
- */
-int scenario_generate(struct text *out, const struct machine *machine, const struct machine *hints,
-		      uint64_t seed, size_t number);
+struct generation {
+	const struct machine *machine;
+	/* A second opinion on which events are special, so that a constraint which the file lacks
+	 * is tried too. It may be NULL. */
+	const struct machine *hints;
+	uint64_t seed;
+	bool change_system; /* also make scenarios with cgroups and hotplug */
+};
+
+/* Gives scenario `number` of the seed's sequence as YAML. */
+int scenario_generate(struct arena *arena, const struct generation *generation, size_t number,
+		      const char **text);
 
 #endif

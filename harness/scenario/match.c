@@ -1,15 +1,21 @@
-/* Decides whether the real machine can stand for the one that a scenario names. */
-#include "harness/scenario/runner.h"
+#include "harness/scenario/match.h"
+
+#include "harness/scenario/attr.h"
 #include "host/capture.h"
+#include "host/host.h"
 
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 struct matcher {
 	struct arena *arena;
-	struct runner *runner;
+	const struct play *play;
 	const struct machine *host;
 	const char **skip;
+	bool change_system;
+	bool *has_threads; /* for each fork step, and last for main: its process has several tasks
+			    */
 };
 
 static const char *on_off(bool on)
@@ -42,7 +48,7 @@ static void match_pmu_setting(struct matcher *m, const struct machine *model, co
 			continue;
 		struct pmu probed = found ? *found : *wanted;
 
-		if (!found || capture_probe_counters(m->runner->host, &probed))
+		if (!found || capture_probe_counters(m->play->backend, &probed))
 			*m->skip = arena_printf(m->arena, "it sets %s, which cannot be probed here",
 						what);
 		else if (strcasecmp(key, "counters") == 0)
@@ -60,6 +66,28 @@ static void match_pmu_setting(struct matcher *m, const struct machine *model, co
 	}
 }
 
+/* A version with no patch level stands for its whole series. */
+static void match_kernel(struct matcher *m, const struct machine *model, const char *asked)
+{
+	struct kernel_version wanted = model->kernel.version, found = m->host->kernel.version;
+	const char *second = strchr(asked, '.');
+
+	second = second ? second + 1 + strspn(second + 1, "0123456789") : "";
+	if (*second != '.')
+		wanted.patch = found.patch = 0;
+	differs(m, "Linux", kernel_version_text(m->arena, wanted),
+		kernel_version_text(m->arena, found));
+}
+
+static void match_rule(struct matcher *m, const struct machine *model, const char *name)
+{
+	const int rule = kernel_rule_named(name);
+
+	if (rule >= 0)
+		differs(m, arena_printf(m->arena, "the kernel rule %s", name),
+			on_off(model->kernel.rules[rule]), on_off(m->host->kernel.rules[rule]));
+}
+
 static void match_setting(struct matcher *m, const struct machine *model,
 			  const struct node *setting)
 {
@@ -73,6 +101,13 @@ static void match_setting(struct matcher *m, const struct machine *model,
 	if (strcasecmp(setting->key, "nmi_watchdog") == 0)
 		differs(m, "the NMI watchdog", on_off(model->kernel.nmi_watchdog),
 			on_off(m->host->kernel.nmi_watchdog));
+	else if (strcasecmp(setting->key, "kernel") == 0)
+		match_kernel(m, model, setting->text);
+	else if (dot && strncasecmp(setting->key, "rules.", strlen("rules.")) == 0)
+		match_rule(m, model, dot + 1);
+	else if (strcasecmp(setting->key, "rules") == 0)
+		FOR_EACH_CHILD(rule, setting)
+			match_rule(m, model, rule->key);
 	else if (strcasecmp(setting->key, "threads") == 0)
 		differs(m, "SMT", on_off(model->hardware.smt), on_off(m->host->hardware.smt));
 	else if (strcasecmp(setting->key, "paranoid") == 0)
@@ -92,37 +127,79 @@ static void match_setting(struct matcher *m, const struct machine *model,
 					setting->key);
 }
 
-static bool needs_simulator(const struct step *step)
+static bool *threads_of(const struct matcher *m, size_t task)
 {
-	if (step->kind == STEP_STAT)
-		return step->request->shared || request_attaches(step->request);
-	if (step->kind == STEP_MIGRATE)
-		return step->target != NO_STEP;
-	return step->kind >= STEP_FORK && step->kind != STEP_COLLECT;
+	return &m->has_threads[task == NO_STEP ? m->play->scenario->steps.n : task];
+}
+
+/* The end of a sentence that starts with the step, or NULL if the step can be played. */
+static const char *obstacle_to(struct matcher *m, const struct step *step)
+{
+	const bool changes =
+		step->kind == STEP_JOIN || step->kind == STEP_OFFLINE || step->kind == STEP_ONLINE;
+
+	if (step->kind == STEP_RIVAL || step->kind == STEP_WORKLOAD)
+		return "needs the simulator";
+	if (step->kind == STEP_EXEC && step->target == NO_STEP)
+		return "needs the simulator: here the main task is pmusim itself";
+	if ((step->kind == STEP_EXEC || step->kind == STEP_JOIN) && *threads_of(m, step->target))
+		return "needs the simulator: here it would act on the other threads too";
+	if (changes && !m->change_system)
+		return "changes the system: --change-system allows that";
+	if (step->kind == STEP_OFFLINE &&
+	    access(arena_printf(m->arena, "/sys/devices/system/cpu/cpu%d/online", step->cpu), F_OK))
+		return "names a CPU that cannot be taken offline here";
+	if (!step->cgroup)
+		return NULL;
+	const int folder = host_open_cgroup(m->change_system ? "/" : step->cgroup);
+
+	if (folder >= 0) {
+		close(folder);
+		return NULL;
+	}
+	return m->change_system || strcmp(step->cgroup, "/") == 0
+		       ? "needs a mounted cgroup hierarchy with perf_event"
+		       : "names a cgroup that is not here: --change-system would make it";
+}
+
+static void skip_step(struct matcher *m, const struct step *step, const char *obstacle)
+{
+	if (obstacle)
+		*m->skip = arena_printf(m->arena, "its %s step at line %u %s",
+					step_words[step->kind], step->node->place.line, obstacle);
+}
+
+static int match_stat(struct matcher *m, const struct step *step, struct diag *diag)
+{
+	struct arena scratch = { 0 };
+	struct selection selection;
+	struct request request;
+	int err = step_request(&scratch, step, &request, diag);
+
+	if (!err && (request.shared || request_attaches(&request)))
+		skip_step(m, step, "needs the simulator");
+	else if (!err && !step->fails)
+		err = selection_build(&selection, &scratch, m->play->catalog, &request, diag);
+	arena_free(&scratch);
+	return err;
 }
 
 static int match_step(struct matcher *m, const struct step *step, struct diag *diag)
 {
-	struct catalog *catalog = &m->runner->host_catalog;
-	struct selection selection;
 	struct open_call call;
 	int err = 0;
 
-	if (needs_simulator(step)) {
-		*m->skip = arena_printf(m->arena, "its %s step at line %u needs the simulator",
-					step_words[step->kind], step->node->place.line);
-		return 0;
-	}
-	if (step->expect->error || step->expect->fails)
+	skip_step(m, step, obstacle_to(m, step));
+	if (*m->skip || step->error)
 		return 0;
 	if (step->cpu >= 0 && !cpuset_has(&m->host->hardware.online, step->cpu))
 		*m->skip =
 			arena_printf(m->arena, "it needs CPU %d, and this machine has %s",
 				     step->cpu, cpuset_format(m->arena, &m->host->hardware.online));
 	else if (step->kind == STEP_OPEN)
-		err = play_prepare_open(m->arena, catalog, step, &call, diag);
+		err = step_open_call(m->arena, m->play->catalog, step, &call, diag);
 	else if (step->kind == STEP_STAT)
-		err = selection_build(&selection, m->arena, catalog, step->request, diag);
+		err = match_stat(m, step, diag);
 	if (err != -ENODEV && err != -ENOENT && err != -ENXIO)
 		return err;
 	*m->skip = arena_printf(m->arena, "this machine lacks what it names: %s", diag->text);
@@ -130,17 +207,17 @@ static int match_step(struct matcher *m, const struct step *step, struct diag *d
 	return 0;
 }
 
-int host_mismatch(struct arena *arena, struct runner *runner, const struct scenario *scenario,
-		  const struct machine *model, const char **skip, struct diag *diag)
+int host_mismatch(struct play *play, const struct machine *model, bool named, bool change_system,
+		  struct diag *diag)
 {
-	struct matcher m = { arena, runner, runner->host->machine, skip };
-	struct catalog *set;
+	const struct scenario *scenario = play->scenario;
+	struct matcher m = { play->arena, play,		 play->backend->machine,
+			     &play->skip, change_system, NULL };
 
-	*skip = NULL;
-	TRY(runner_machine(runner, scenario, &set, diag));
-	if (model && !cpuids_agree(model->hardware.cpuid, m.host->hardware.cpuid))
+	ALLOC(m.arena, m.has_threads, scenario->steps.n + 1);
+	if (named && !cpuids_agree(model->hardware.cpuid, m.host->hardware.cpuid))
 		differs(&m, "the CPU", model->hardware.cpuid, m.host->hardware.cpuid);
-	if (model && machine_core_pmu(model, -1)) {
+	if (named && machine_core_pmu(model, -1)) {
 		differs(&m, "a core PMU", "present",
 			machine_core_pmu(m.host, -1) ? "present" : "none");
 		differs(&m, "SMT", on_off(model->hardware.smt), on_off(m.host->hardware.smt));
@@ -149,11 +226,16 @@ int host_mismatch(struct arena *arena, struct runner *runner, const struct scena
 	}
 	FOR_EACH_CHILD(setting, scenario->settings)
 		if (setting->kind != NODE_NULL)
-			match_setting(&m, set->machine, setting);
-	if (!*skip && (scenario->workload || scenario->rivals || set->machine->workload ||
-		       set->machine->rivals))
-		*skip = "its workload or rivals need the simulator";
-	for (size_t i = 0; i < scenario->steps.n && !*skip; i++)
-		TRY(match_step(&m, &scenario->steps.v[i], diag));
+			match_setting(&m, model, setting);
+	if (!play->skip && (scenario->workload || scenario->rivals ||
+			    (named && (model->workload || model->rivals))))
+		play->skip = "its workload or rivals need the simulator";
+	for (size_t i = 0; i < scenario->steps.n && !play->skip; i++) {
+		const struct step *step = &scenario->steps.v[i];
+
+		if (step->thread)
+			m.has_threads[i] = *threads_of(&m, step->target) = true;
+		TRY(match_step(&m, step, diag));
+	}
 	return 0;
 }

@@ -1,20 +1,25 @@
 /* Reads scenarios and their steps, and resolves the names that steps give to events and tasks. */
-#include "core/base/file.h"
 #include "core/base/number.h"
-#include "harness/scenario/scenario.h"
+#include "harness/scenario/attr.h"
+#include "harness/scenario/expect.h"
 
+#include <limits.h>
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_FOLDER_DEPTH = 16 };
-
 const char *const step_words[] = {
-	"open",	   "enable", "disable", "reset", "read", "samples", "close", "run",	 "sleep",
-	"migrate", "fork",   "exec",	"exit",	 "stat", "collect", "rival", "workload", NULL,
+	"open",		"enable",  "disable", "reset", "refresh",  "period", "set_output",
+	"pause_output", "map",	   "poll",    "read",  "samples",  "close",  "run",
+	"sleep",	"migrate", "fork",    "exec",  "exit",	   "join",   "offline",
+	"online",	"stat",	   "collect", "rival", "workload", NULL,
 };
 
-struct parser {
+/* 256 MiB: a simulator holds the ring in its own memory. */
+enum { MAX_RING_PAGES = 65536 };
+
+struct step_parser {
 	struct arena *arena;
+	struct arena scratch; /* for what is only checked; emptied after each step */
 	struct diag *diag;
 	struct scenario *scenario;
 	struct map names; /* to the step that made each, or NO_STEP once it is gone */
@@ -22,11 +27,18 @@ struct parser {
 
 static const char *const *keys_of(enum step_kind kind)
 {
-	static const char *const keys[][9] = {
-		[STEP_OPEN] = { "open", "event", "attr", "group", "pid", "cpu", "expect" },
+	static const char *const keys[][10] = {
+		[STEP_OPEN] = { "open", "event", "attr", "group", "pid", "cgroup", "cpu",
+				"expect" },
 		[STEP_ENABLE] = { "enable", "whole_group", "expect" },
 		[STEP_DISABLE] = { "disable", "whole_group", "expect" },
 		[STEP_RESET] = { "reset", "whole_group", "expect" },
+		[STEP_REFRESH] = { "refresh", "overflows", "expect" },
+		[STEP_PERIOD] = { "period", "value", "expect" },
+		[STEP_SET_OUTPUT] = { "set_output", "to", "expect" },
+		[STEP_PAUSE_OUTPUT] = { "pause_output", "paused", "expect" },
+		[STEP_MAP] = { "map", "pages", "expect" },
+		[STEP_POLL] = { "poll", "expect" },
 		[STEP_READ] = { "read", "expect" },
 		[STEP_SAMPLES] = { "samples", "expect" },
 		[STEP_CLOSE] = { "close" },
@@ -36,6 +48,9 @@ static const char *const *keys_of(enum step_kind kind)
 		[STEP_FORK] = { "fork", "task", "cpu", "thread" },
 		[STEP_EXEC] = { "exec" },
 		[STEP_EXIT] = { "exit" },
+		[STEP_JOIN] = { "join", "task", "expect" },
+		[STEP_OFFLINE] = { "offline", "expect" },
+		[STEP_ONLINE] = { "online", "expect" },
 		[STEP_STAT] = { "stat", "background", "expect" },
 		[STEP_COLLECT] = { "collect", "expect" },
 		[STEP_RIVAL] = { "rival", "events", "cpus" },
@@ -45,7 +60,7 @@ static const char *const *keys_of(enum step_kind kind)
 	return keys[kind];
 }
 
-static int find_kind(struct parser *p, struct step *step)
+static int find_kind(struct step_parser *p, struct step *step)
 {
 	const struct node *node = step->node;
 
@@ -71,7 +86,7 @@ static int find_kind(struct parser *p, struct step *step)
 	return node_keys(node, keys_of(step->kind), p->diag);
 }
 
-static int declare(struct parser *p, const struct node *node, struct step *step)
+static int declare(struct step_parser *p, const struct node *node, struct step *step)
 {
 	size_t earlier = NO_STEP;
 
@@ -82,13 +97,13 @@ static int declare(struct parser *p, const struct node *node, struct step *step)
 		return FAIL(p->diag, node->place, "the name '%s' is already in use, since line %u",
 			    step->name, p->scenario->steps.v[earlier].node->place.line);
 	/* What is expected to fail leaves nothing behind to name. */
-	if (step->expect->error || step->expect->fails)
+	if (step->fails)
 		return 0;
 	return map_put(p->arena, &p->names, step->name, p->scenario->steps.n);
 }
 
 /* `kinds` is a mask of the kinds of step that may have made it. */
-static int refer(struct parser *p, const struct node *node, uint64_t kinds, const char *what,
+static int refer(struct step_parser *p, const struct node *node, uint64_t kinds, const char *what,
 		 size_t *out)
 {
 	const struct step *steps = p->scenario->steps.v;
@@ -117,7 +132,7 @@ static int refer(struct parser *p, const struct node *node, uint64_t kinds, cons
 	return FAIL_UNKNOWN(p->diag, node->place, what, &miss);
 }
 
-static int use_up(struct parser *p, struct step *step, uint64_t kinds, const char *what)
+static int use_up(struct step_parser *p, struct step *step, uint64_t kinds, const char *what)
 {
 	TRY(refer(p, step->subject, kinds, what, &step->target));
 	return step->target == NO_STEP
@@ -125,7 +140,34 @@ static int use_up(struct parser *p, struct step *step, uint64_t kinds, const cha
 		       : map_put(p->arena, &p->names, step->name, NO_STEP);
 }
 
-static int parse_open(struct parser *p, struct step *step)
+/* Gives the one spelling of a path: "/a/b" for "a/b/". */
+static int parse_cgroup(struct step_parser *p, const struct node *node, struct step *step)
+{
+	struct text path = { .arena = &p->scratch };
+	const char *rest = NULL;
+
+	TRY(node_string(node, &rest, p->diag));
+	if (!rest)
+		return 0;
+	if (!*rest || strchr(rest, '\n'))
+		return FAIL_MISMATCH(node, "a cgroup's path, such as /web", p->diag);
+	if (strlen(rest) >= PATH_MAX)
+		return FAIL(p->diag, node->place, "a cgroup's path has at most %d bytes",
+			    PATH_MAX - 1);
+	for (rest += strspn(rest, "/"); *rest; rest += strspn(rest, "/")) {
+		const size_t length = strcspn(rest, "/");
+
+		if (length <= 2 && strspn(rest, ".") == length)
+			return FAIL(p->diag, node->place,
+				    "a cgroup's path starts at the root, and has no '.' or '..'");
+		text_add(&path, "/%.*s", (int)length, rest);
+		rest += length;
+	}
+	step->cgroup = path.length ? arena_strdup(p->arena, text_get(&path)) : "/";
+	return 0;
+}
+
+static int parse_open(struct step_parser *p, struct step *step)
 {
 	const struct node *event = node_get(step->node, "event"),
 			  *attr = node_get(step->node, "attr");
@@ -137,9 +179,13 @@ static int parse_open(struct parser *p, struct step *step)
 		return FAIL(p->diag, step->node->place,
 			    "an open step needs an 'event', or an 'attr' with a 'type'");
 	TRY(node_string(event, &text, p->diag));
-	TRY(attr_apply(p->arena, attr, NULL, &scratch, p->diag));
+	TRY(attr_apply(&p->scratch, attr, NULL, &scratch, p->diag));
 	TRY(refer(p, node_get(step->node, "group"), BIT(STEP_OPEN), "event", &step->group));
 	TRY(node_int(node_get(step->node, "cpu"), -INT32_MAX, INT32_MAX, &step->cpu, p->diag));
+	TRY(parse_cgroup(p, node_get(step->node, "cgroup"), step));
+	if (pid && step->cgroup)
+		return FAIL(p->diag, node_key_place(pid),
+			    "an event is for a 'pid' or for a 'cgroup', not both");
 	if (pid && pid->text[0] && strchr("-0123456789", pid->text[0]))
 		TRY(node_int(pid, -INT32_MAX, INT32_MAX, &step->pid, p->diag));
 	else
@@ -147,17 +193,23 @@ static int parse_open(struct parser *p, struct step *step)
 	return declare(p, step->subject, step);
 }
 
-static int parse_stat(struct parser *p, struct step *step)
+int step_request(struct arena *arena, const struct step *step, struct request *out,
+		 struct diag *diag)
 {
-	const struct node *background = node_get(step->node, "background");
 	const char *line = "";
 
-	TRY(node_string(step->subject, &line, p->diag));
-	ALLOC(p->arena, step->request, 1);
-	TRY(request_parse_line(p->arena, line, node_text_place(step->subject), step->request,
-			       p->diag));
+	TRY(node_string(step->subject, &line, diag));
+	return request_parse_line(arena, line, node_text_place(step->subject), out, diag);
+}
+
+static int parse_stat(struct step_parser *p, struct step *step)
+{
+	const struct node *background = node_get(step->node, "background");
+	struct request request;
+
+	TRY(step_request(&p->scratch, step, &request, p->diag));
 	for (const struct option_spec *spec = machine_options; spec->name; spec++)
-		if (options_get(&step->request->options, spec->name))
+		if (options_get(&request.options, spec->name))
 			return FAIL(p->diag, step->subject->place,
 				    "--%s has no place in a stat step: the scenario says which "
 				    "machine it is",
@@ -166,21 +218,22 @@ static int parse_stat(struct parser *p, struct step *step)
 	step->name = NULL;
 	if (!background)
 		return 0;
-	if (step->request->interval_ns || step->request->repeat > 1 || step->request->timeout_ns ||
-	    step->request->delay_ns)
+	if (request.interval_ns || request.repeat > 1 || request.timeout_ns || request.delay_ns)
 		return FAIL(p->diag, step->subject->place,
 			    "a stat in the background lasts until it is collected: it takes no -I, "
 			    "-r, -D or --timeout");
-	if (step->expect->node && !step->expect->fails)
+	if (step->expect && !step->fails)
 		return FAIL(
-			p->diag, step->expect->node->place,
+			p->diag, step->expect->place,
 			"what a stat in the background counted is expected of its 'collect' step");
 	return declare(p, background, step);
 }
 
-static int parse_task_step(struct parser *p, struct step *step)
+static int parse_task_step(struct step_parser *p, struct step *step)
 {
 	TRY(refer(p, node_get(step->node, "task"), BIT(STEP_FORK), "task", &step->target));
+	if (step->kind == STEP_JOIN)
+		return parse_cgroup(p, step->subject, step);
 	if (step->kind == STEP_MIGRATE)
 		return strcasecmp(step->subject->text, "none") == 0 && step->target != NO_STEP
 			       ? 0
@@ -190,10 +243,52 @@ static int parse_task_step(struct parser *p, struct step *step)
 	return declare(p, step->subject, step);
 }
 
-static int parse_step(struct parser *p, struct step *step)
+/* What a step on an open event takes beside the event's name. */
+static int parse_argument(struct step_parser *p, struct step *step)
 {
+	const struct node *value = node_get(step->node, "value"),
+			  *pages = node_get(step->node, "pages");
+	bool paused = true;
+	int number = 1;
+
+	switch (step->kind) {
+	case STEP_PERIOD:
+		return value ? node_u64(value, &step->value, p->diag)
+			     : FAIL(p->diag, step->node->place, "a period step needs a 'value'");
+	case STEP_SET_OUTPUT:
+		return refer(p, node_get(step->node, "to"), BIT(STEP_OPEN), "event", &step->group);
+	case STEP_REFRESH:
+		TRY(node_int(node_get(step->node, "overflows"), -INT32_MAX, INT32_MAX, &number,
+			     p->diag));
+		break;
+	case STEP_PAUSE_OUTPUT:
+		TRY(node_bool(node_get(step->node, "paused"), &paused, p->diag));
+		number = paused;
+		break;
+	case STEP_MAP:
+		if (!pages)
+			return FAIL(p->diag, step->node->place,
+				    "a map step needs 'pages': a number, or none");
+		number = -1;
+		if (strcasecmp(pages->text, "none") != 0)
+			TRY(node_int(pages, 0, MAX_RING_PAGES, &number, p->diag));
+		break;
+	default:
+		return node_bool(node_get(step->node, "whole_group"), &step->whole_group, p->diag);
+	}
+	step->value = (uint64_t)number;
+	return 0;
+}
+
+static int parse_step(struct step_parser *p, struct step *step)
+{
+	struct expectation expectation;
+
 	TRY(find_kind(p, step));
-	TRY(expectation_parse(p->arena, step, node_get(step->node, "expect"), p->diag));
+	step->expect = node_get(step->node, "expect");
+	TRY(expectation_parse(&p->scratch, step, &expectation, p->diag));
+	step->error = expectation.error;
+	step->fails = expectation.error || expectation.fails;
 	step->name = step->subject->text;
 	switch (step->kind) {
 	case STEP_OPEN:
@@ -205,7 +300,11 @@ static int parse_step(struct parser *p, struct step *step)
 		return node_duration(step->subject, &step->ns, p->diag);
 	case STEP_MIGRATE:
 	case STEP_FORK:
+	case STEP_JOIN:
 		return parse_task_step(p, step);
+	case STEP_OFFLINE:
+	case STEP_ONLINE:
+		return node_int(step->subject, 0, MAX_CPUS - 1, &step->cpu, p->diag);
 	case STEP_EXEC:
 		return refer(p, step->subject, BIT(STEP_FORK), "task", &step->target);
 	case STEP_EXIT:
@@ -221,15 +320,15 @@ static int parse_step(struct parser *p, struct step *step)
 	case STEP_WORKLOAD:
 		return 0;
 	default:
-		TRY(node_bool(node_get(step->node, "whole_group"), &step->whole_group, p->diag));
+		TRY(parse_argument(p, step));
 		return refer(p, step->subject, BIT(STEP_OPEN), "event", &step->target);
 	}
 }
 
-static int parse_scenario(struct arena *arena, const struct node *node, struct scenario *out,
-			  struct diag *diag)
+int scenario_from_node(struct arena *arena, const struct node *node, struct scenario *out,
+		       struct diag *diag)
 {
-	struct parser p = { .arena = arena, .diag = diag, .scenario = out };
+	struct step_parser p = { .arena = arena, .diag = diag, .scenario = out };
 	const struct node *steps = node_get(node, "steps");
 	const char *description;
 	uint64_t total_ns = 0;
@@ -264,28 +363,16 @@ static int parse_scenario(struct arena *arena, const struct node *node, struct s
 				     .group = NO_STEP,
 				     .task = NO_STEP,
 				     .cpu = -1 };
+		const int err = arena_status(&p.scratch, parse_step(&p, &step));
 
-		TRY(parse_step(&p, &step));
-		out->expects_something |= step.expect->node != NULL;
+		arena_free(&p.scratch);
+		TRY(err);
+		out->expects_something |= step.expect != NULL;
 		out->steps.v[out->steps.n++] = step;
 		total_ns += step.ns;
 		if (total_ns > MAX_DURATION_NS)
 			return FAIL(diag, child->place,
 				    "the steps last longer than the limit of 366 days");
-	}
-	return 0;
-}
-
-static int parse_documents(struct arena *arena, const struct node *documents, scenarios *out,
-			   struct diag *diag)
-{
-	if (!documents->first)
-		return FAIL(diag, documents->place, "the file holds no scenario");
-	FOR_EACH_CHILD(document, documents) {
-		struct scenario scenario;
-
-		TRY(parse_scenario(arena, document, &scenario, diag));
-		PUSH(arena, *out, scenario);
 	}
 	return arena_status(arena, 0);
 }
@@ -296,53 +383,13 @@ int scenario_parse(struct arena *arena, const char *name, const char *bytes, siz
 	struct node *documents;
 
 	TRY(node_parse(arena, name, bytes, length, &documents, diag));
-	return parse_documents(arena, documents, out, diag);
-}
+	if (!documents->first)
+		return FAIL(diag, documents->place, "the file holds no scenario");
+	FOR_EACH_CHILD(document, documents) {
+		struct scenario scenario;
 
-static bool is_companion_file(const struct node *document)
-{
-	static const char *const marks[] = { "pmus",   "extends",  "rates",
-					     "phases", "workload", "rivals" };
-	bool marked = false;
-
-	for (size_t i = 0; i < COUNT_OF(marks); i++)
-		marked |= node_get(document, marks[i]) != NULL;
-	return marked && !node_get(document, "steps") && !node_get(document, "machine");
-}
-
-static int load_path(struct arena *arena, const char *path, int depth, scenarios *out,
-		     struct diag *diag)
-{
-	struct node *documents;
-	strings names = { 0 };
-
-	if (!file_is_folder(path)) {
-		if (depth && !file_has_suffix(path, ".yaml") && !file_has_suffix(path, ".yml"))
-			return 0;
-		TRY(node_parse_file(arena, path, &documents, diag));
-		return depth && is_companion_file(documents->first)
-			       ? 0
-			       : parse_documents(arena, documents, out, diag);
+		TRY(scenario_from_node(arena, document, &scenario, diag));
+		PUSH(arena, *out, scenario);
 	}
-	if (depth == MAX_FOLDER_DEPTH)
-		return FAIL(diag, (struct place){ .file = path },
-			    "folders nest deeper than the limit of %d; does a link lead back?",
-			    MAX_FOLDER_DEPTH);
-	TRY(file_list(arena, path, &names, diag));
-	for (size_t i = 0; i < names.n; i++)
-		TRY(load_path(arena,
-			      arena_printf(arena, "%s%s%s", path,
-					   file_has_suffix(path, "/") ? "" : "/", names.v[i]),
-			      depth + 1, out, diag));
-	return 0;
-}
-
-int scenario_load(struct arena *arena, const char *path, scenarios *out, struct diag *diag)
-{
-	const size_t before = out->n;
-
-	TRY(load_path(arena, path, 0, out, diag));
-	return out->n > before ? 0
-			       : FAIL(diag, (struct place){ .file = path },
-				      "there is no scenario in this folder");
+	return arena_status(arena, 0);
 }

@@ -5,23 +5,44 @@
 #include "analysis/setup/simulation.h"
 #include "harness/scenario/scenario.h"
 
+#include <signal.h>
+
 struct failure {
 	struct place place;
 	const char *step, *what, *expected, *actual;
 	const char *reason, *cause; /* NULL unless a simulator knows */
 };
 
+/* A row of a stat step, or the event of a read step, as a recording tells of it. */
+struct seen_event {
+	const char *event; /* NULL for a read */
+	enum fate fate;
+	enum reason reason;
+	struct reading reading;
+};
+
 /* What one step made, and what it saw. */
 struct played {
-	bool done;
-	uint64_t time_ns; /* when it ended, from the start of the play */
+	bool done, eof;
 	int err;
+	int polled; /* the POLLED_ bits of a poll */
 	int handle; /* of an event, task or rival; -1 unless it exists */
-	struct perf_event_attr attr;
-	size_t leader; /* the step that opened its group's leader */
-	bool eof;
+	uint64_t time_ns; /* when it ended, from the start of the play */
 	struct reading reading;
-	struct client *client; /* of a stat step */
+
+	/* Of an open. A group is a list of the steps that opened it, which ends with NO_STEP. */
+	const struct perf_event_attr *attr;
+	size_t leader, next;
+
+	struct client *client; /* of a stat step, while it counts */
+	struct seen *seen; /* only while recording, and then not for every step */
+};
+
+/* What only a recording needs. */
+struct seen {
+	VEC(struct seen_event) outcomes;
+	const char *failure; /* the message of a stat that failed */
+	uint64_t samples, lost;
 };
 
 /* How an event fared, for explain. */
@@ -40,6 +61,9 @@ struct play {
 	struct sim *sim; /* NULL on the real machine */
 	struct catalog *catalog;
 	bool observe_only; /* expectations are ignored, and findings are kept */
+	bool recording; /* with that, what the steps saw is kept in place of findings */
+	const volatile sig_atomic_t
+		*interrupt; /* once set, the play ends with -EINTR; may be NULL */
 	bool any_machine; /* the real machine need not match the runner's stand-in machine */
 	/* A simulator may follow the times of another play, and start part of the way into a turn.
 	 */
@@ -50,16 +74,14 @@ struct play {
 	struct played *steps;
 	VEC(struct failure) failures;
 	VEC(struct finding) findings;
-	uint64_t preempted_ns; /* how long others had the real CPU during its run steps */
+	uint64_t preempted_ns; /* how long others had the real CPUs that its tasks wanted */
+	uint64_t overhead_ns; /* how long the real machine took for steps that take a simulator none
+			       */
 	size_t checks; /* how many expectations could be checked */
 	const char *skip; /* why the real machine cannot go on with it */
 };
 
 /* An error is one of input or memory: failed expectations are in `failures`. */
 int play_scenario(struct play *play, struct diag *diag);
-
-/* The call that an open step makes, but for its leader's handle and its task. */
-int play_prepare_open(struct arena *arena, struct catalog *catalog, const struct step *step,
-		      struct open_call *call, struct diag *diag);
 
 #endif

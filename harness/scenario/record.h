@@ -2,19 +2,18 @@
 #ifndef PMUSIM_HARNESS_SCENARIO_RECORD_H
 #define PMUSIM_HARNESS_SCENARIO_RECORD_H
 
-#include "harness/scenario/play.h"
+#include "harness/scenario/runner.h"
 
 /* How far a replay may be from what was seen: timers are late, and tasks preempted. */
 uint64_t record_time_slack(const struct play *play, const struct reading *reading);
 double record_share_slack(const struct play *play, const struct reading *reading);
 
 /*
- * `machine` is the YAML value of the `machine` key, or NULL for none. Counts are left out, since a
- * simulator's are synthetic; so are steps that could not be played.
+ * Appends one document, for a play that was `recording`. It names the machine and the settings
+ * that the runner gave the play; a `default_text` is written into it, so that it stands alone.
+ * Counts are left out, since a simulator's are synthetic; so are steps that could not be played.
  */
-void record_write(struct text *out, const struct play *play, const char *machine);
-
-/* A machine file as such a value, so that a recording stands alone. */
-const char *record_inline_machine(struct arena *arena, const char *file_text);
+int record_write(struct text *out, const struct runner *runner, const struct play *play,
+		 struct diag *diag);
 
 #endif

@@ -1,19 +1,12 @@
-/* Results as text, TAP, JUnit XML and JSON. */
+#include "harness/scenario/results.h"
+
+#include "core/base/json.h"
 #include "core/base/quote.h"
-#include "harness/scenario/runner.h"
+#include "core/base/utf8.h"
 
 #include <string.h>
 
 const char *const result_formats[] = { "text", "tap", "junit", "json", NULL };
-
-size_t results_count(const results *all, enum verdict_of_run verdict)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < all->n; i++)
-		count += all->v[i].verdict == verdict;
-	return count;
-}
 
 static const char *failure_line(struct arena *arena, const struct failure *f)
 {
@@ -40,16 +33,15 @@ static const char *failure_lines(struct arena *arena, const struct result *resul
 	return text_get(&text);
 }
 
-void result_print_text(struct arena *arena, FILE *out, const struct result *result, bool verbose)
+static const char *as_text(struct arena *arena, const struct result *result, bool verbose)
 {
 	const char *name = quote_line(arena, result->scenario->name);
 
 	if (result->verdict == RUN_FAILED)
-		fprintf(out, "FAIL %s\n%s", name, failure_lines(arena, result, "  "));
-	else if (result->verdict == RUN_SKIPPED)
-		fprintf(out, "SKIP %s: %s\n", name, quote_line(arena, result->skip));
-	else if (verbose)
-		fprintf(out, "ok   %s\n", name);
+		return arena_printf(arena, "FAIL %s\n%s", name, failure_lines(arena, result, "  "));
+	if (result->verdict == RUN_SKIPPED)
+		return arena_printf(arena, "SKIP %s: %s\n", name, quote_line(arena, result->skip));
+	return verbose ? arena_printf(arena, "ok   %s\n", name) : "";
 }
 
 /* In TAP, a '#' in a description would start a directive. */
@@ -62,102 +54,124 @@ static const char *quote_tap(struct arena *arena, const char *text)
 	return text_get(&out);
 }
 
-static void print_tap(struct arena *arena, FILE *out, const results *all)
+static const char *as_tap(struct arena *arena, const struct result *result, size_t number)
 {
-	fprintf(out, "TAP version 13\n1..%zu\n", all->n);
-	for (size_t i = 0; i < all->n; i++) {
-		const struct result *result = &all->v[i];
-
-		fprintf(out, "%sok %zu - %s%s%s\n%s", result->verdict == RUN_FAILED ? "not " : "",
-			i + 1, quote_tap(arena, result->scenario->name),
-			result->skip ? " # SKIP " : "",
-			result->skip ? quote_line(arena, result->skip) : "",
-			failure_lines(arena, result, "# "));
-	}
+	return utf8_repair(arena, arena_printf(arena, "%sok %zu - %s%s%s\n%s",
+					       result->verdict == RUN_FAILED ? "not " : "", number,
+					       quote_tap(arena, result->scenario->name),
+					       result->skip ? " # SKIP " : "",
+					       result->skip ? quote_line(arena, result->skip) : "",
+					       failure_lines(arena, result, "# ")));
 }
 
-static void print_junit(struct arena *arena, FILE *out, const results *all)
+static const char *as_junit(struct arena *arena, const struct result *result)
+{
+	const struct place place = result->scenario->node->place;
+	const char *file = quote_xml(arena, place.file);
+	const char *start = arena_printf(
+		arena, "    <testcase name=\"%s\" classname=\"%s\" file=\"%s\" line=\"%u\"",
+		quote_xml(arena, result->scenario->name), file, file, place.line);
+
+	if (result->verdict == RUN_PASSED)
+		return arena_printf(arena, "%s/>\n", start);
+	if (result->verdict == RUN_SKIPPED)
+		return arena_printf(arena,
+				    "%s>\n      <skipped message=\"%s\"/>\n    </testcase>\n",
+				    start, quote_xml(arena, result->skip));
+	return arena_printf(arena,
+			    "%s>\n      <failure message=\"%s\">%s</failure>\n    </testcase>\n",
+			    start, quote_xml(arena, failure_line(arena, result->failures)),
+			    quote_xml(arena, failure_lines(arena, result, "")));
+}
+
+static const char *as_json(struct arena *arena, const struct result *result)
+{
+	static const char *const verdicts[] = { "passed", "failed", "skipped" };
+	const struct place place = result->scenario->node->place;
+	struct json *entry = json_new_object(arena);
+
+	json_add_string(entry, "name", result->scenario->name);
+	json_add_string(entry, "file", place.file);
+	json_add_u64(entry, "line", place.line);
+	json_add_string(entry, "status", verdicts[result->verdict]);
+	json_add_string(entry, "skip_reason", result->skip);
+	struct json *failures = json_add_array(entry, "failures");
+
+	for (size_t i = 0; i < result->nr_failures; i++) {
+		const struct failure *f = &result->failures[i];
+		struct json *failure = json_add_object(failures, NULL);
+
+		json_add_string(failure, "file", f->place.file);
+		json_add_u64(failure, "line", f->place.line);
+		json_add_u64(failure, "column", f->place.column);
+		json_add_string(failure, "step", f->step);
+		json_add_string(failure, "what", f->what);
+		json_add_string(failure, "expected", f->expected);
+		json_add_string(failure, "actual", f->actual);
+		json_add_string(failure, "reason", f->reason);
+		json_add_string(failure, "cause", f->cause);
+	}
+	return json_text(entry, JSON_SPACED);
+}
+
+static size_t total_of(const struct results *results)
+{
+	return results->totals[RUN_PASSED] + results->totals[RUN_FAILED] +
+	       results->totals[RUN_SKIPPED];
+}
+
+int results_add(struct results *results, struct arena *scratch, const struct result *result)
+{
+	if (results->format == FORMAT_TAP && !total_of(results))
+		fprintf(results->out, "TAP version 13\n1..%zu\n", results->planned);
+	results->totals[result->verdict]++;
+	if (results->format == FORMAT_TEXT)
+		fputs(as_text(scratch, result, results->verbose), results->out);
+	else if (results->format == FORMAT_TAP)
+		fputs(as_tap(scratch, result, total_of(results)), results->out);
+	else
+		PUSH(results->arena, results->held,
+		     arena_strdup(results->arena, results->format == FORMAT_JUNIT
+							  ? as_junit(scratch, result)
+							  : as_json(scratch, result)));
+	return arena_status(scratch, arena_status(results->arena, 0));
+}
+
+static void end_junit(const struct results *results)
 {
 	const char *counts = arena_printf(
-		arena, "tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\"", all->n,
-		results_count(all, RUN_FAILED), results_count(all, RUN_SKIPPED));
+		results->arena, "tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\"",
+		total_of(results), results->totals[RUN_FAILED], results->totals[RUN_SKIPPED]);
 
-	fprintf(out,
+	fprintf(results->out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n  <testsuite "
 		"name=\"pmusim\" %s>\n",
 		counts, counts);
-	for (size_t i = 0; i < all->n; i++) {
-		const struct result *result = &all->v[i];
-		const struct place place = result->scenario->node->place;
-		const char *file = quote_xml(arena, place.file);
-
-		fprintf(out, "    <testcase name=\"%s\" classname=\"%s\" file=\"%s\" line=\"%u\"",
-			quote_xml(arena, result->scenario->name), file, file, place.line);
-		if (result->verdict == RUN_PASSED)
-			fputs("/>\n", out);
-		else if (result->verdict == RUN_SKIPPED)
-			fprintf(out, ">\n      <skipped message=\"%s\"/>\n    </testcase>\n",
-				quote_xml(arena, result->skip));
-		else
-			fprintf(out,
-				">\n      <failure message=\"%s\">%s</failure>\n    </testcase>\n",
-				quote_xml(arena, failure_line(arena, result->failures)),
-				quote_xml(arena, failure_lines(arena, result, "")));
-	}
-	fputs("  </testsuite>\n</testsuites>\n", out);
+	for (size_t i = 0; i < results->held.n; i++)
+		fputs(results->held.v[i], results->out);
+	fputs("  </testsuite>\n</testsuites>\n", results->out);
 }
 
-static void print_json(struct arena *arena, FILE *out, const results *all)
+/* The entries are joined as text, which takes far less memory than one tree. */
+static void end_json(const struct results *results)
 {
-	static const char *const verdicts[] = { "passed", "failed", "skipped" };
-
-	fprintf(out, "{\"passed\": %zu, \"failed\": %zu, \"skipped\": %zu, \"scenarios\": [",
-		results_count(all, RUN_PASSED), results_count(all, RUN_FAILED),
-		results_count(all, RUN_SKIPPED));
-	for (size_t i = 0; i < all->n; i++) {
-		const struct result *result = &all->v[i];
-		const struct place place = result->scenario->node->place;
-
-		fprintf(out,
-			"%s\n  {\"name\": %s, \"file\": %s, \"line\": %u, \"status\": \"%s\", "
-			"\"skip_reason\": %s, \"failures\": [",
-			i ? "," : "", quote_json(arena, result->scenario->name),
-			quote_json(arena, place.file), place.line, verdicts[result->verdict],
-			quote_json(arena, result->skip));
-		for (size_t j = 0; j < result->nr_failures; j++) {
-			const struct failure *f = &result->failures[j];
-
-			fprintf(out,
-				"%s\n    {\"file\": %s, \"line\": %u, \"column\": %u, \"step\": "
-				"%s, \"what\": %s, \"expected\": %s, \"actual\": %s, \"reason\": "
-				"%s, \"cause\": %s}",
-				j ? "," : "", quote_json(arena, f->place.file), f->place.line,
-				f->place.column, quote_json(arena, f->step),
-				quote_json(arena, f->what), quote_json(arena, f->expected),
-				quote_json(arena, f->actual), quote_json(arena, f->reason),
-				quote_json(arena, f->cause));
-		}
-		fputs("]}", out);
-	}
-	fputs("\n]}\n", out);
+	fprintf(results->out,
+		"{\"passed\": %zu, \"failed\": %zu, \"skipped\": %zu, \"scenarios\": [",
+		results->totals[RUN_PASSED], results->totals[RUN_FAILED],
+		results->totals[RUN_SKIPPED]);
+	for (size_t i = 0; i < results->held.n; i++)
+		fprintf(results->out, "%s\n  %s", i ? "," : "", results->held.v[i]);
+	fputs("\n]}\n", results->out);
 }
 
-int results_print(FILE *out, const results *all, enum result_format format)
+void results_end(const struct results *results)
 {
-	struct arena arena = { 0 };
-
-	if (format == FORMAT_TAP)
-		print_tap(&arena, out, all);
-	else if (format == FORMAT_JUNIT)
-		print_junit(&arena, out, all);
-	else if (format == FORMAT_JSON)
-		print_json(&arena, out, all);
-	else
-		fprintf(out, "%zu passed, %zu failed, %zu skipped\n",
-			results_count(all, RUN_PASSED), results_count(all, RUN_FAILED),
-			results_count(all, RUN_SKIPPED));
-	const int err = arena_status(&arena, 0);
-
-	arena_free(&arena);
-	return err;
+	if (results->format == FORMAT_JUNIT)
+		end_junit(results);
+	else if (results->format == FORMAT_JSON)
+		end_json(results);
+	else if (results->format == FORMAT_TEXT)
+		fprintf(results->out, "%zu passed, %zu failed, %zu skipped\n",
+			results->totals[RUN_PASSED], results->totals[RUN_FAILED],
+			results->totals[RUN_SKIPPED]);
 }

@@ -1,10 +1,9 @@
-/* Runs scenarios on either backend, and keeps their results. */
+/* Runs scenarios on either backend. */
 #ifndef PMUSIM_HARNESS_SCENARIO_RUNNER_H
 #define PMUSIM_HARNESS_SCENARIO_RUNNER_H
 
+#include "analysis/setup/backend.h"
 #include "harness/scenario/play.h"
-
-#include <stdio.h>
 
 /* For a scenario that names no machine. */
 #define DEFAULT_MACHINE "intel-skylake"
@@ -18,7 +17,6 @@ struct result {
 	const struct failure *failures;
 	size_t nr_failures;
 };
-typedef VEC(struct result) results;
 
 /* Set the fields above `arena`, zero the rest, and call runner_free() at the end. */
 struct runner {
@@ -26,24 +24,41 @@ struct runner {
 	const char *machine; /* if not NULL, it stands in for each scenario's own */
 	const char *default_text; /* if not NULL, the machine file for scenarios that name none */
 	const struct node *settings; /* laid over each scenario's own; may be NULL */
+	/* For the real machine: */
+	bool change_system; /* steps may make and join cgroups, and unplug CPUs */
+	const volatile sig_atomic_t *interrupt; /* as in struct play */
+	const char *const *worker_command; /* as for host_set_worker_command() */
 
 	struct arena arena;
-	struct map known; /* each machine is loaded once */
+	struct arena recent; /* results, until runner_forget() */
+	struct arena shelf; /* the machines that have been loaded, and their index */
+	struct map known;
 	VEC(struct model *) models;
-	struct backend *host;
-	struct catalog host_catalog;
+	struct setup host;
 };
 
-/* Sets those fields from --machine, --set and --events-dir. */
+/* Sets the fields that --machine, --set and --events-dir give. */
 int runner_configure(struct runner *runner, const struct options *options, struct diag *diag);
 void runner_free(struct runner *runner);
 
-/* The scenario's machine. It stays valid until runner_free(). */
+/* Call this between scenarios to keep memory level: it frees results, and maybe machines. */
+void runner_forget(struct runner *runner);
+
+/* The scenario's machine. It stays valid until runner_forget(). */
 int runner_machine(struct runner *runner, const struct scenario *scenario, struct catalog **out,
 		   struct diag *diag);
+
+/* The scenario's settings with the runner's over them; NULL if there is none. */
+int runner_settings(struct arena *arena, const struct runner *runner,
+		    const struct scenario *scenario, struct node **out);
+
+/* Finds what is wrong with a scenario's machine, and on a simulator with the events it opens. */
+int runner_check(struct arena *arena, struct runner *runner, const struct scenario *scenario,
+		 bool real, struct diag *diag);
+
 int runner_open_host(struct runner *runner, struct diag *diag);
 
-/* Gives the machine that stands in for all others the real one's watchdog and privileges. */
+/* Gives the machine that stands in for all others the real one's kernel, watchdog and rights. */
 int runner_follow_host(struct runner *runner, struct diag *diag);
 
 /*
@@ -52,20 +67,8 @@ int runner_follow_host(struct runner *runner, struct diag *diag);
  */
 int runner_play(struct runner *runner, struct play *play, bool real, struct diag *diag);
 
-/* The result lives in the runner's arena. */
+/* The result lives until runner_forget(). */
 int runner_run(struct runner *runner, const struct scenario *scenario, bool real,
 	       struct result *out, struct diag *diag);
-
-/* Sets `*skip` to why the real machine cannot stand for `model`, which is NULL if none is named. */
-int host_mismatch(struct arena *arena, struct runner *runner, const struct scenario *scenario,
-		  const struct machine *model, const char **skip, struct diag *diag);
-
-enum result_format { FORMAT_TEXT, FORMAT_TAP, FORMAT_JUNIT, FORMAT_JSON };
-extern const char *const result_formats[];
-
-/* Text is printed result by result as they come; the others all at the end. */
-void result_print_text(struct arena *arena, FILE *out, const struct result *result, bool verbose);
-int results_print(FILE *out, const results *all, enum result_format format);
-size_t results_count(const results *all, enum verdict_of_run verdict);
 
 #endif

@@ -4,51 +4,18 @@
 
 #include "core/count/request.h"
 
-/* Both ends are included. A long double holds every count and time exactly. */
-struct range {
-	const struct node *node; /* NULL if nothing is expected */
-	long double low, high;
-	bool percent;
-};
-typedef VEC(struct range) ranges;
-
-/* What is expected of one event, or of one row of stat. Choices are -1 when not given. */
-struct expected {
-	const struct node *node;
-	const char *event, *where, *counter;
-	int status; /* an enum fate */
-	int reason;
-	struct range value, scaled, enabled, running, truth, deviation, cpus, ratio;
-};
-
-struct named_range {
-	const struct node *node; /* its key is the name */
-	struct range range;
-	bool nan;
-};
-
-struct expectation {
-	const struct node *node; /* NULL if there is none */
-	int error; /* a negative errno, or 0 */
-	bool eof;
-	struct expected own;
-	const struct node *values_node, *rows_node;
-	ranges values;
-	/* Of stat: */
-	VEC(struct expected) rows;
-	VEC(struct named_range) named; /* metrics, or the branch counts of samples */
-	const struct node *warnings, *fails;
-	/* Of samples: */
-	struct range count, branches;
-	const struct node *saturated;
-};
-
 /* In the order of step_words[]. */
 enum step_kind {
 	STEP_OPEN,
 	STEP_ENABLE,
 	STEP_DISABLE,
 	STEP_RESET,
+	STEP_REFRESH,
+	STEP_PERIOD,
+	STEP_SET_OUTPUT,
+	STEP_PAUSE_OUTPUT,
+	STEP_MAP,
+	STEP_POLL,
 	STEP_READ,
 	STEP_SAMPLES,
 	STEP_CLOSE,
@@ -58,6 +25,9 @@ enum step_kind {
 	STEP_FORK,
 	STEP_EXEC,
 	STEP_EXIT,
+	STEP_JOIN,
+	STEP_OFFLINE,
+	STEP_ONLINE,
 	STEP_STAT,
 	STEP_COLLECT,
 	STEP_RIVAL,
@@ -69,16 +39,22 @@ extern const char *const step_words[];
 
 struct step {
 	enum step_kind kind;
+	int error; /* the negative errno that it expects, or 0 */
 	const struct node *node, *subject; /* the whole step, and the value of its first word */
+	const struct node *expect; /* may be NULL */
 	const char *name; /* of what it makes or acts on */
+	const char *cgroup; /* of an open or a join, as "/a/b"; else NULL */
 	size_t target; /* the step that made what it acts on; NO_STEP for the main task */
-	size_t group, task; /* the steps that made an open's leader and task, or NO_STEP */
+	size_t group; /* the step that made an open's leader, or the output of set_output; or
+			 NO_STEP */
+	size_t task; /* the step that made an open's task, or NO_STEP */
 	int pid, cpu;
 	bool whole_group, thread, background;
+	bool fails; /* it expects an error, or is a stat that is expected to fail */
 	bool left_out; /* by shrinking */
 	uint64_t ns;
-	struct request *request;
-	const struct expectation *expect; /* never NULL */
+	uint64_t value; /* the argument of an ioctl, or the pages of a map with UINT64_MAX for none
+			 */
 };
 
 struct scenario {
@@ -94,20 +70,15 @@ typedef VEC(struct scenario) scenarios;
 int scenario_parse(struct arena *arena, const char *name, const char *bytes, size_t length,
 		   scenarios *out, struct diag *diag);
 
-/* A file, or a folder's .yaml and .yml files at any depth, less its machine and workload files. */
+/* One document. */
+int scenario_from_node(struct arena *arena, const struct node *node, struct scenario *out,
+		       struct diag *diag);
+
+/* The command line of a stat step, which is too large to keep for each. */
+int step_request(struct arena *arena, const struct step *step, struct request *out,
+		 struct diag *diag);
+
+/* A file, or a folder of them, all at once. */
 int scenario_load(struct arena *arena, const char *path, scenarios *out, struct diag *diag);
-
-int expectation_parse(struct arena *arena, struct step *step, const struct node *node,
-		      struct diag *diag);
-
-/*
- * Lays the fields of an `attr` map over an attr. With no machine it only checks them; with one, a
- * PMU that it lacks is -ENODEV.
- */
-int attr_apply(struct arena *arena, const struct node *map, const struct machine *machine,
-	       struct perf_event_attr *attr, struct diag *diag);
-
-/* A node as one line of YAML. */
-void node_write(struct text *out, const struct node *node);
 
 #endif

@@ -1,7 +1,10 @@
 /* The stat and collect steps: a perf stat client, and what is expected of its rows. */
 #include "harness/scenario/steps.h"
 
+#include "core/base/number.h"
+
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -19,7 +22,7 @@ struct seen_metric {
 
 struct client {
 	struct stat_run run;
-	struct arena *arena;
+	struct arena arena; /* its own, so that a client that has ended leaves nothing */
 	struct request request;
 	struct selection selection;
 	struct simulated_stat simulated;
@@ -35,17 +38,26 @@ static int keep_rows(struct stat_run *run, const struct report *report)
 		const struct row *row = &report->rows.v[r];
 
 		if (!row->event->implied)
-			PUSH(client->arena, client->rows,
+			PUSH(&client->arena, client->rows,
 			     (struct seen_row){ row->event, report->tally->units.v[row->unit],
 						*row->cell,
 						row->figures.n ? row->figures.v[0].value : NAN });
 		for (size_t i = 0; i < row->figures.n; i++)
 			if (row->figures.v[i].metric)
-				PUSH(client->arena, client->metrics,
+				PUSH(&client->arena, client->metrics,
 				     (struct seen_metric){ row->figures.v[i].metric,
 							   row->figures.v[i].value });
 	}
 	return 0;
+}
+
+static struct cause cause_of_row(const struct check *c, const struct client *client,
+				 const struct seen_row *row)
+{
+	const size_t event = (size_t)(row->event - client->selection.list.events.v);
+
+	return c->play->sim ? simulated_stat_cause(&client->simulated, event, c->arena)
+			    : (struct cause){ 0 };
 }
 
 static int check_row(struct check *c, const struct client *client, const struct seen_row *row,
@@ -55,26 +67,26 @@ static int check_row(struct check *c, const struct client *client, const struct 
 	const long double scale = row->event->scale, value = (long double)cell->value,
 			  truth = (long double)cell->truth;
 
-	c->subject = arena_printf(c->play->arena, "%s%s%s", row->where, *row->where ? " " : "",
+	c->subject = arena_printf(c->arena, "%s%s%s", row->where, *row->where ? " " : "",
 				  row->event->name);
-	if (c->play->sim)
-		c->cause = simulated_stat_cause(
-			&client->simulated, (size_t)(row->event - client->selection.list.events.v),
-			c->play->arena);
+	c->cause = cause_of_row(c, client, row);
 	TRY(check_word(c, node_get(expected->node, "event"), "event", expected->event,
 		       row->event->name));
 	TRY(check_word(c, node_get(expected->node, "where"), "where", expected->where, row->where));
+	TRY(check_word(c, node_get(expected->node, "cgroup"), "cgroup", expected->cgroup,
+		       row->event->cgroup ? row->event->cgroup : "none"));
 	TRY(check_fate(c, expected, (enum fate)cell->status));
-	TRY(check_times(c, expected, cell->enabled_ns, cell->running_ns));
+	TRY(check_times(c, expected, saturate(cell->enabled_ns), saturate(cell->running_ns)));
 	TRY(check_number(c, &expected->value, "value",
-			 cell->status > STATUS_SCALED ? NAN : value * scale));
+			 (enum fate)cell->status > FATE_MULTIPLEXED ? NAN : value * scale));
 	TRY(check_number(c, &expected->cpus, "cpus", cell->contributors));
 	TRY(check_number(c, &expected->ratio, "ratio", row->ratio));
 	if (!c->play->sim)
 		return 0;
 	TRY(check_number(c, &expected->truth, "truth", truth * scale));
-	return check_number(c, &expected->deviation, "deviation",
-			    cell->status > STATUS_SCALED ? NAN : 100 * (value - truth) / truth);
+	return check_number(
+		c, &expected->deviation, "deviation",
+		(enum fate)cell->status > FATE_MULTIPLEXED ? NAN : 100 * (value - truth) / truth);
 }
 
 static int check_metric(struct check *c, const struct client *client,
@@ -91,8 +103,7 @@ static int check_metric(struct check *c, const struct client *client,
 		found = true;
 		TRY(metric->nan
 			    ? check_word(c, metric->node, name, "nan",
-					 isnan(value) ? "nan"
-						      : arena_printf(c->play->arena, "%g", value))
+					 isnan(value) ? "nan" : arena_printf(c->arena, "%g", value))
 			    : check_number(c, &metric->range, name, value));
 	}
 	return found ? 0 : check_word(c, metric->node, name, metric->node->text, "no such metric");
@@ -113,108 +124,147 @@ static int check_warnings(struct check *c, const strings *warnings, const struct
 	return i < warnings->n ? check_fail(c, expected, "warning", "no more", warnings->v[i]) : 0;
 }
 
-static int keep_findings(struct play *play, const struct step *step, const struct client *client)
+static int keep_findings(const struct check *c, const struct client *client)
 {
 	const struct event_list *list = &client->selection.list;
+	struct play *play = c->play;
 
-	for (size_t e = 0; play->sim && e < list->events.n; e++)
-		PUSH(play->arena, play->findings,
-		     (struct finding){
-			     (size_t)(step - play->scenario->steps.v), list->events.v[e].name, NULL,
-			     simulated_stat_cause(&client->simulated, e, play->arena),
-			     simulated_stat_excused(&client->simulated, e, play->arena) });
-	return 0;
-}
+	for (size_t e = 0; play->sim && e < list->events.n; e++) {
+		struct finding finding = {
+			.step = c->index,
+			.name = arena_strdup(play->arena, list->events.v[e].name),
+			.cause = simulated_stat_cause(&client->simulated, e, c->arena),
+			.excused = simulated_stat_excused(&client->simulated, e, c->arena),
+		};
 
-static int check_client(struct play *play, const struct step *step, const struct client *client)
-{
-	const struct expectation *e = step->expect;
-	struct check c = { .play = play, .step = step };
-
-	if (play->observe_only)
-		return keep_findings(play, step, client);
-	if (e->fails)
-		return check_word(&c, e->fails, "result", e->fails->text, "success");
-	if (e->rows_node)
-		TRY(check_word(&c, e->rows_node, "number of rows",
-			       arena_printf(play->arena, "%zu", e->rows.n),
-			       arena_printf(play->arena, "%zu", client->rows.n)));
-	else if (e->node && !client->rows.n)
-		TRY(check_word(&c, e->node, "rows", "some", "none"));
-	for (size_t i = 0; i < e->named.n; i++)
-		TRY(check_metric(&c, client, &e->named.v[i]));
-	if (e->warnings)
-		TRY(check_warnings(&c, &client->selection.list.warnings, e->warnings));
-	for (size_t r = 0; e->node && r < client->rows.n; r++) {
-		TRY(check_row(&c, client, &client->rows.v[r], &e->own));
-		if (e->rows.n == client->rows.n)
-			TRY(check_row(&c, client, &client->rows.v[r], &e->rows.v[r]));
+		finding.cause.text = arena_strdup(play->arena, finding.cause.text);
+		PUSH(play->arena, play->findings, finding);
 	}
 	return 0;
 }
 
-void client_end(struct client *client)
+static int keep_outcomes(const struct check *c, const struct client *client)
 {
-	if (client && client->run.backend)
-		stat_end(&client->run);
+	struct arena *arena = c->play->arena;
+
+	ALLOC(arena, c->own->seen, 1);
+	for (size_t r = 0; r < client->rows.n; r++) {
+		const struct seen_row *row = &client->rows.v[r];
+
+		PUSH(arena, c->own->seen->outcomes,
+		     (struct seen_event){ arena_strdup(arena, row->event->name),
+					  (enum fate)row->cell.status,
+					  cause_of_row(c, client, row).reason,
+					  { 0, saturate(row->cell.enabled_ns),
+					    saturate(row->cell.running_ns) } });
+	}
+	return 0;
 }
 
-static int start_client(struct play *play, const struct step *step, struct client *client,
-			struct diag *diag)
+static int check_client(struct check *c, const struct client *client)
 {
-	client->arena = play->arena;
-	client->request = *step->request;
+	const struct expectation *e = &c->expect;
+
+	if (c->play->observe_only)
+		return c->play->recording ? keep_outcomes(c, client) : keep_findings(c, client);
+	if (e->fails)
+		return check_word(c, e->fails, "result", e->fails->text, "success");
+	if (e->rows_node)
+		TRY(check_word(c, e->rows_node, "number of rows",
+			       arena_printf(c->arena, "%zu", e->rows.n),
+			       arena_printf(c->arena, "%zu", client->rows.n)));
+	else if (e->node && !client->rows.n)
+		TRY(check_word(c, e->node, "rows", "some", "none"));
+	for (size_t i = 0; i < e->named.n; i++)
+		TRY(check_metric(c, client, &e->named.v[i]));
+	if (e->warnings)
+		TRY(check_warnings(c, &client->selection.list.warnings, e->warnings));
+	for (size_t r = 0; e->node && r < client->rows.n; r++) {
+		TRY(check_row(c, client, &client->rows.v[r], &e->own));
+		if (e->rows.n == client->rows.n)
+			TRY(check_row(c, client, &client->rows.v[r], &e->rows.v[r]));
+	}
+	return 0;
+}
+
+void client_end(struct played *own, bool close)
+{
+	if (!own->client)
+		return;
+	if (close && own->client->run.backend)
+		stat_end(&own->client->run);
+	arena_free(&own->client->arena);
+	free(own->client);
+	own->client = NULL;
+}
+
+static int start_client(const struct check *c, struct client *client)
+{
+	const struct play *play = c->play;
+
+	TRY(step_request(&client->arena, c->step, &client->request, c->diag));
 	client->request.accuracy = play->sim;
 	client->run = (struct stat_run){ .backend = play->backend,
 					 .request = &client->request,
 					 .selection = &client->selection,
 					 .unattended = true,
-					 .carry_on = play->observe_only,
+					 .carry_on = play->observe_only && !play->recording,
 					 .deliver = keep_rows };
-	TRY(selection_build(&client->selection, play->arena, play->catalog, &client->request,
-			    diag));
+	TRY(selection_build(&client->selection, &client->arena, play->catalog, &client->request,
+			    c->diag));
 	if (play->sim)
-		TRY(simulated_stat_attach(&client->simulated, play->sim, &client->run, diag));
-	return step->background ? stat_begin(&client->run, diag) : stat_run_all(&client->run, diag);
+		TRY(simulated_stat_attach(&client->simulated, play->sim, &client->run, c->diag));
+	return c->step->background ? stat_begin(&client->run, c->diag)
+				   : stat_run_all(&client->run, c->diag);
 }
 
-int step_stat(struct play *play, const struct step *step, struct played *own, struct diag *diag)
+/* A run that fails is an answer, which may be the expected one. */
+static int check_failure(struct check *c)
 {
-	const struct node *fails = step->expect->fails;
-	struct check c = { .play = play, .step = step };
-	struct client *client;
+	const struct node *fails = c->expect.fails;
+	const char *message = arena_strdup(c->arena, c->diag->text);
 
-	ALLOC(play->arena, client, 1);
-	own->client = client;
-	int err = start_client(play, step, client, diag);
+	c->diag->text[0] = '\0';
+	c->play->checks += fails != NULL;
+	if (c->play->recording) {
+		ALLOC(c->play->arena, c->own->seen, 1);
+		c->own->seen->failure = arena_strdup(c->play->arena, message);
+	}
+	return fails && strstr(message, fails->text)
+		       ? 0
+		       : check_fail(c, fails, "result", fails ? fails->text : "success", message);
+}
 
-	if (!err && step->background && !fails) {
-		own->handle = 0;
+int step_stat(struct check *c)
+{
+	struct client *client = calloc(1, sizeof(*client));
+
+	if (!client)
+		return -ENOMEM;
+	c->own->client = client;
+	int err = arena_status(&client->arena, start_client(c, client));
+
+	if (!err && c->step->background && !c->step->fails) {
+		c->own->handle = 0;
 		return 0;
 	}
-	if (!err) {
-		err = check_client(play, step, client);
-	} else if (err == -ECANCELED || err == -ENOEXEC || (fails && err != -ENOMEM)) {
-		play->checks += fails != NULL;
-		err = fails && strstr(diag->text, fails->text)
-			      ? 0
-			      : check_fail(&c, fails, "result", fails ? fails->text : "success",
-					   arena_strdup(play->arena, diag->text));
-		diag->text[0] = '\0';
-	} else if (err != -ENOMEM && !diag->placed) {
-		diag_set(diag, step->subject->place, "%s",
-			 arena_strdup(play->arena, diag_text(diag, err)));
-	}
-	client_end(client);
+	if (!err)
+		err = check_client(c, client);
+	else if (err == -ECANCELED || err == -ENOEXEC || (c->step->fails && err != -ENOMEM))
+		err = check_failure(c);
+	else if (err != -ENOMEM && !c->diag->placed)
+		diag_set(c->diag, c->step->subject->place, "%s",
+			 arena_strdup(c->arena, diag_text(c->diag, err)));
+	client_end(c->own, true);
 	return err;
 }
 
-int step_collect(struct play *play, const struct step *step)
+int step_collect(struct check *c)
 {
-	struct client *client = play->steps[step->target].client;
+	struct client *client = c->target->client;
 
-	TRY(stat_stop(&client->run));
-	TRY(check_client(play, step, client));
-	client_end(client);
+	TRY(arena_status(&client->arena, stat_stop(&client->run)));
+	TRY(check_client(c, client));
+	client_end(c->target, true);
 	return 0;
 }

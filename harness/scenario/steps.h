@@ -1,33 +1,36 @@
-/* What the files that play steps share. Private to this folder. */
+/* What plays each kind of step. Private to this folder. */
 #ifndef PMUSIM_HARNESS_SCENARIO_STEPS_H
 #define PMUSIM_HARNESS_SCENARIO_STEPS_H
 
-#include "harness/scenario/play.h"
+#include "harness/scenario/check.h"
 
-/* One step's comparisons. */
-struct check {
-	struct play *play;
-	const struct step *step;
-	const char *subject; /* a row's name, or NULL */
-	struct cause cause; /* told with each failure, if it has a reason */
-};
+/* step_event.c */
+int step_open(struct check *c);
+int step_control(struct check *c);
+int step_ioctl(struct check *c);
+int step_close(struct check *c);
+/* Keeps how the event of an open step has fared, if the play is one that keeps findings. */
+int keep_finding(struct play *play, size_t index);
 
-int check_fail(struct check *c, const struct node *node, const char *what, const char *expected,
-	       const char *actual);
-int check_word(struct check *c, const struct node *node, const char *what, const char *expected,
-	       const char *actual);
-int check_number(struct check *c, const struct range *range, const char *what, long double actual);
-int check_error(struct check *c, int err);
-int check_times(struct check *c, const struct expected *expected, uint64_t enabled_ns,
-		uint64_t running_ns);
+/* step_read.c and step_samples.c */
+int step_read(struct check *c);
+int step_map(struct check *c);
+int step_poll(struct check *c);
+int step_samples(struct check *c);
 
-/* Status, and on a simulator the reason too. */
-int check_fate(struct check *c, const struct expected *expected, enum fate fate);
+/* step_task.c */
+int step_wait(struct check *c);
+int step_migrate(struct check *c);
+int step_fork(struct check *c);
+int step_exec(struct check *c);
+int step_exit(struct check *c);
+int step_join(struct check *c);
+int step_hotplug(struct check *c);
 
-int step_read(struct play *play, const struct step *step, struct played *own, struct diag *diag);
-int step_samples(struct play *play, const struct step *step, struct played *own);
-int step_stat(struct play *play, const struct step *step, struct played *own, struct diag *diag);
-int step_collect(struct play *play, const struct step *step);
-void client_end(struct client *client);
+/* step_stat.c */
+int step_stat(struct check *c);
+int step_collect(struct check *c);
+/* Frees the client of a stat step, if any. Its events stay on the backend unless `close`. */
+void client_end(struct played *own, bool close);
 
 #endif

@@ -21,6 +21,10 @@ struct validator {
 static const char *outcome_text(struct arena *arena, const struct step *step,
 				const struct played *p)
 {
+	if (p->done && step->kind == STEP_POLL)
+		return arena_printf(arena, "%s wake-up and %s hang-up",
+				    p->polled & POLLED_IN ? "a" : "no",
+				    p->polled & POLLED_HUP ? "a" : "no");
 	if (!p->done || p->err || p->eof || step->kind != STEP_READ)
 		return p->err ? strerrorname_np(-p->err)
 			      : (const char *[]){ "nothing", "success", "eof" }[p->done + p->eof];
@@ -53,9 +57,10 @@ static const char *first_difference(struct arena *arena, const struct play *real
 		const struct step *step = &real->scenario->steps.v[i];
 		const struct played *a = &real->steps[i], *b = &simulated->steps[i];
 
-		if (a->done && (!b->done || a->err != b->err || a->eof != b->eof ||
-				!readings_agree(real, &a->reading, &b->reading,
-						simulated->pace ? SLOW_ROTATION : 0)))
+		if (a->done &&
+		    (!b->done || a->err != b->err || a->eof != b->eof || a->polled != b->polled ||
+		     !readings_agree(real, &a->reading, &b->reading,
+				     simulated->pace ? SLOW_ROTATION : 0)))
 			return arena_printf(
 				arena, "%s %s: the kernel gave %s; the simulator gave %s",
 				step_words[step->kind], step->subject->text,
@@ -70,6 +75,7 @@ static int compare_at(struct validator *v, const struct play *real, int phase,
 	struct play simulated = { .arena = v->arena,
 				  .scenario = real->scenario,
 				  .observe_only = true,
+				  .recording = true,
 				  .phase = phase / (double)PHASES };
 
 	simulated.pace = phase ? real : NULL;
@@ -84,9 +90,11 @@ static int compare_at(struct validator *v, const struct play *real, int phase,
 static int compare(struct validator *v, const struct scenario *scenario, struct play *real,
 		   const char **difference)
 {
-	*real = (struct play){
-		.arena = v->arena, .scenario = scenario, .observe_only = true, .any_machine = true
-	};
+	*real = (struct play){ .arena = v->arena,
+			       .scenario = scenario,
+			       .observe_only = true,
+			       .recording = true,
+			       .any_machine = true };
 	*difference = NULL;
 	TRY(runner_play(v->runner, real, true, v->diag));
 	return real->skip ? 0 : compare_at(v, real, 0, difference);
@@ -157,7 +165,7 @@ static void classify(const struct play *real, struct comparison *out)
 }
 
 int validate_scenario(struct arena *arena, struct runner *runner, const struct scenario *scenario,
-		      const char *machine, size_t budget, struct comparison *out, struct diag *diag)
+		      size_t budget, struct comparison *out, struct diag *diag)
 {
 	struct validator v = { arena, runner, diag };
 	struct text text = { .arena = arena };
@@ -181,9 +189,7 @@ int validate_scenario(struct arena *arena, struct runner *runner, const struct s
 			return 0;
 	}
 	TRY(shrink(&v, &small, budget, &real, &difference));
-	if (!small.settings)
-		small.settings = runner->settings;
-	record_write(&text, &real, machine);
+	TRY(record_write(&text, runner, &real, diag));
 	out->agreement = DIFFERED;
 	out->detail = difference;
 	out->scenario = text_get(&text);

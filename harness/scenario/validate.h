@@ -14,12 +14,8 @@ struct comparison {
 				 needs */
 };
 
-/*
- * `machine` is the YAML for the `machine` key of the scenario that is written. Shrinking replays
- * on the real kernel at most `budget` times.
- */
+/* Shrinking replays on the real kernel at most `budget` times. */
 int validate_scenario(struct arena *arena, struct runner *runner, const struct scenario *scenario,
-		      const char *machine, size_t budget, struct comparison *out,
-		      struct diag *diag);
+		      size_t budget, struct comparison *out, struct diag *diag);
 
 #endif

@@ -92,7 +92,7 @@ class Files(Case):
             ("running:", "runing:", ":6:24: unknown key 'runing'; did you mean 'running'?"),
             ("{run:", "{rnu:", ":5:6: unknown step 'rnu'; did you mean 'run'?"),
             ("cycles", "cylces", ":4:22: unknown event 'cylces'; did you mean 'cycles'?"),
-            ("amd-zen2", "amd-zen3", ":2:10: unknown machine 'amd-zen3'; did you mean 'amd-zen2'?"),
+            ("amd-zen2", "amd-zne2", ":2:10: unknown machine 'amd-zne2'; did you mean 'amd-zen2'?"),
             ("read: a", "read: b", ":6:12: unknown event 'b'"),
             ("1s", "1", ":5:11: 'run' must be a time with a unit"),
             ("100%", "100%..90%", "ends below its start"),

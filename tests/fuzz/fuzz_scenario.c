@@ -4,14 +4,18 @@
 
 enum { FEW_REPORTS = 8 };
 
-static bool is_short(const struct scenario *scenario)
+static bool is_short(struct arena *arena, const struct scenario *scenario)
 {
-	for (size_t i = 0; i < scenario->steps.n; i++) {
-		const struct request *request = scenario->steps.v[i].request;
+	struct request request;
+	struct diag diag;
 
-		if (request && (request->repeat > FEW_REPORTS ||
-				(request->interval_ns && (!request->interval_count ||
-							  request->interval_count > FEW_REPORTS))))
+	for (size_t i = 0; i < scenario->steps.n; i++) {
+		if (scenario->steps.v[i].kind != STEP_STAT)
+			continue;
+		REQUIRE(!step_request(arena, &scenario->steps.v[i], &request, &diag));
+		if (request.repeat > FEW_REPORTS ||
+		    (request.interval_ns &&
+		     (!request.interval_count || request.interval_count > FEW_REPORTS)))
 			return false;
 	}
 	return true;
@@ -40,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	REQUIRE(!err || diag.placed);
 	for (size_t i = 0; !err && i < all.n; i++) {
 		REQUIRE(all.v[i].name && all.v[i].steps.n);
-		if (!all.v[i].machine && !all.v[i].settings && is_short(&all.v[i]))
+		if (!all.v[i].machine && !all.v[i].settings && is_short(&arena, &all.v[i]))
 			play(&all.v[i]);
 	}
 	arena_free(&arena);

@@ -1,0 +1,26 @@
+/* What `run` and `validate` share. */
+#ifndef PMUSIM_CLI_SCENARIO_COMMANDS_H
+#define PMUSIM_CLI_SCENARIO_COMMANDS_H
+
+#include "cli/cli.h"
+#include "harness/scenario/load.h"
+#include "harness/scenario/runner.h"
+
+/* `pmusim run` with this alone is a scenario's task after its exec. */
+#define WORKER_OPTION "--scenario-task"
+extern const char *const cli_worker_command[];
+
+/*
+ * Applies the options of the machine, and --change-system. With that one, a signal that would end
+ * the process only ends the play, so that its changes are undone.
+ */
+int cli_configure_runner(struct runner *runner, const struct options *options, struct diag *diag);
+
+/* Frees it. If such a signal came, it then takes its course. */
+void cli_free_runner(struct runner *runner, const struct diag *diag);
+
+/* Adds the paths among the options. It tells of every bad file: the last is the error. */
+int cli_find_scenarios(struct scenario_files *files, const struct options *options,
+		       scenario_visitor *check, void *context, struct diag *diag);
+
+#endif

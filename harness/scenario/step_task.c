@@ -1,0 +1,111 @@
+/* The steps on time, tasks and CPUs. */
+#include "harness/scenario/steps.h"
+
+#include "host/host.h"
+
+int step_wait(struct check *c)
+{
+	struct play *play = c->play;
+	struct backend *backend = play->backend;
+	const struct wait wait = { .deadline_ns = backend->ops->now(backend) + c->step->ns,
+				   .busy = c->step->kind == STEP_RUN };
+	const uint64_t before = play->sim ? 0 : host_preempted_ns(backend);
+	struct task_end unused;
+
+	TRY(backend->ops->wait(backend, &wait, &unused));
+	play->preempted_ns += play->sim ? 0 : host_preempted_ns(backend) - before;
+	return 0;
+}
+
+static int pid_of(const struct check *c)
+{
+	return c->target ? c->target->handle : 0;
+}
+
+static int check_cpu(const struct check *c)
+{
+	const struct machine *machine = c->play->backend->machine;
+	const struct step *step = c->step;
+
+	if (step->cpu < 0 || step->error || cpuset_has(&machine->hardware.online, step->cpu))
+		return 0;
+	return FAIL(c->diag, step->node->place, "%s has no CPU %d; it has %s", machine->name,
+		    step->cpu, cpuset_format(c->arena, &machine->hardware.online));
+}
+
+static int check_result(struct check *c, int err)
+{
+	c->own->err = MIN(err, 0);
+	if (err == -ENOMEM)
+		return err;
+	if (err == -ENOSYS && !c->play->sim) {
+		c->play->skip =
+			arena_printf(c->play->arena, "its %s step at line %u cannot run here",
+				     step_words[c->step->kind], c->step->node->place.line);
+		return 0;
+	}
+	return check_is_forbidden(c, err, step_words[c->step->kind]) ? 0
+								     : check_error(c, c->own->err);
+}
+
+/* Only the main task's own move is a system call, which takes simulated time. */
+static int place(struct play *play, int pid, int cpu)
+{
+	return play->sim && pid ? sim_task_place(play->sim, pid, cpu)
+				: play->backend->ops->move(play->backend, pid, cpu);
+}
+
+int step_migrate(struct check *c)
+{
+	TRY(check_cpu(c));
+	return check_result(c, place(c->play, pid_of(c), c->step->cpu));
+}
+
+int step_fork(struct check *c)
+{
+	struct play *play = c->play;
+	const struct task_spec spec = { .parent =
+						play->sim && !c->target ? SIM_MAIN_PID : pid_of(c),
+					.thread = c->step->thread,
+					.name = c->step->name };
+
+	TRY(check_cpu(c));
+	const int pid = play->sim ? sim_task_fork(play->sim, &spec)
+				  : play->backend->ops->fork(play->backend, &spec);
+
+	c->own->handle = MAX(pid, -1);
+	return check_result(c, pid < 0 ? pid : place(play, pid, c->step->cpu));
+}
+
+int step_exec(struct check *c)
+{
+	struct play *play = c->play;
+
+	return check_result(c, play->sim
+				       ? sim_task_exec(play->sim, pid_of(c), NULL)
+				       : play->backend->ops->exec(play->backend, pid_of(c), NULL));
+}
+
+int step_exit(struct check *c)
+{
+	struct play *play = c->play;
+
+	return check_result(c, play->sim ? sim_task_exit(play->sim, pid_of(c))
+					 : play->backend->ops->exit(play->backend, pid_of(c)));
+}
+
+int step_join(struct check *c)
+{
+	struct backend *backend = c->play->backend;
+
+	return check_result(c, backend->ops->join(backend, pid_of(c), c->step->cgroup));
+}
+
+int step_hotplug(struct check *c)
+{
+	struct backend *backend = c->play->backend;
+
+	TRY(check_cpu(c));
+	return check_result(
+		c, backend->ops->set_online(backend, c->step->cpu, c->step->kind == STEP_ONLINE));
+}
