@@ -50,6 +50,8 @@ add_library(pmusim_objects OBJECT ${library_sources} builtin_machines.c)
 set(PMUSIM_LIBRARIES PkgConfig::PMUSIM_DEPS Threads::Threads m ${CMAKE_DL_LIBS})
 target_include_directories(pmusim_objects SYSTEM PRIVATE ${PMUSIM_PFM_INCLUDE})
 target_link_libraries(pmusim_objects PRIVATE ${PMUSIM_LIBRARIES})
+set_source_files_properties(analysis/setup/tables.c PROPERTIES
+  COMPILE_DEFINITIONS PMUSIM_DATA_DIR="${CMAKE_INSTALL_FULL_DATADIR}/pmusim")
 add_library(pmusim_internal STATIC $<TARGET_OBJECTS:pmusim_objects>)
 target_link_libraries(pmusim_internal PUBLIC ${PMUSIM_LIBRARIES})
 

@@ -35,3 +35,7 @@ file(GLOB extras CONFIGURE_DEPENDS */tests.cmake)
 foreach(extra IN LISTS extras)
   include(${extra})
 endforeach()
+
+# No test may find the user's own copy of perf's tables.
+get_directory_property(all_tests TESTS)
+set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT PMUSIM_EVENTS_DIR=)

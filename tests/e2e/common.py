@@ -13,8 +13,7 @@ PMUSIM = os.environ.get("PMUSIM", str(ROOT / "build" / "pmusim"))
 BUILD = Path(os.environ.get("PMUSIM_BUILD", ROOT / "build"))
 # Reference material that may lie beside the checkout. Tests that need it skip without it.
 REFERENCE = ROOT.parent / "shared"
-os.environ.pop("PMUSIM_EVENTS_DIR", None)
-os.environ["XDG_DATA_HOME"] = os.devnull  # nor may the user's own copy of perf's tables be found
+os.environ["PMUSIM_EVENTS_DIR"] = ""  # so that the user's own copy of perf's tables is not found
 
 
 def pmusim(args, **options):

@@ -44,8 +44,7 @@ void model_of(struct model *model, const char *machine_and_options)
 	strings words = { 0 };
 
 	*model = (struct model){ 0 };
-	unsetenv("PMUSIM_EVENTS_DIR");
-	setenv("XDG_DATA_HOME", "/dev/null", true);
+	setenv("PMUSIM_EVENTS_DIR", "", true);
 	assert_ok(split_command(&model->arena,
 				arena_printf(&model->arena, "--machine %s", machine_and_options),
 				NOWHERE, &words, &diag),
