@@ -48,6 +48,15 @@ static int read_all(struct arena *arena, int fd, const char **bytes, size_t *len
 	return 0;
 }
 
+int file_read_descriptor(struct arena *arena, int fd, const char *name, const char **bytes,
+			 size_t *length, struct diag *diag)
+{
+	*bytes = "";
+	const int err = read_all(arena, fd, bytes, length);
+
+	return err ? fail_errno(diag, name, err) : 0;
+}
+
 int file_read(struct arena *arena, const char *path, const char **bytes, size_t *length,
 	      struct diag *diag)
 {
@@ -56,10 +65,10 @@ int file_read(struct arena *arena, const char *path, const char **bytes, size_t 
 	*bytes = "";
 	if (fd < 0)
 		return fail_errno(diag, path, -errno);
-	const int err = read_all(arena, fd, bytes, length);
+	const int err = file_read_descriptor(arena, fd, path, bytes, length, diag);
 
 	close(fd);
-	return err ? fail_errno(diag, path, err) : 0;
+	return err;
 }
 
 static int compare_names(const void *a, const void *b)

@@ -10,6 +10,10 @@ enum { MAX_FILE_BYTES = 16 << 20 };
 int file_read(struct arena *arena, const char *path, const char **bytes, size_t *length,
 	      struct diag *diag);
 
+/* The same for what is open already, such as standard input. Messages call it `name`. */
+int file_read_descriptor(struct arena *arena, int fd, const char *name, const char **bytes,
+			 size_t *length, struct diag *diag);
+
 /* Appends the names in a folder that do not start with a dot, in version order. */
 int file_list(struct arena *arena, const char *folder, strings *names, struct diag *diag);
 
