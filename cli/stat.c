@@ -1,7 +1,8 @@
 /* pmusim stat */
-#include "analysis/plan/plan.h"
+#include "analysis/plan/goal.h"
 #include "analysis/setup/backend.h"
 #include "cli/cli.h"
+#include "cli/print/plan.h"
 #include "cli/print/print.h"
 #include "cli/stat_control.h"
 #include "core/base/quote.h"
@@ -19,6 +20,7 @@ enum { EXIT_CANNOT_COUNT = 255 };
 
 static const struct option_spec own_options[] = {
 	{ "plan", 0, NULL, "count in the groups that `pmusim plan` finds" },
+	GOAL_OPTION,
 	{ 0 },
 };
 static const struct option_spec *const tables[] = { machine_options, stat_options, own_options,
@@ -155,6 +157,19 @@ static int steer(struct stat_run *run)
 
 static const struct run_hooks hooks = { before_run, after_run, steer };
 
+/* What names mean on the real machine. */
+static int look_around(struct stat_command *stat, struct diag *diag)
+{
+	stat->setup.catalog->real = true;
+	if (!request_has_cgroups(&stat->request))
+		return 0;
+	TRY(host_cgroups(&stat->call->arena, &stat->request.known_cgroups));
+	return stat->request.known_cgroups.n
+		       ? 0
+		       : FAIL(diag, NOWHERE,
+			      "this computer has mounted no cgroups that can be counted for");
+}
+
 static int use_real_machine(struct stat_command *stat, struct diag *diag)
 {
 	struct event_list *list = &stat->selection.list;
@@ -244,9 +259,9 @@ static int follow_plan(struct stat_command *stat, struct arena *arena, struct di
 	TRY(setup_likeness(&stat->setup, &likeness, diag));
 	if (!stat->setup.sim)
 		print_notes(stat, &stat->setup.model.notes);
-	TRY(plan_make(arena, likeness, selection, &how, &plan, diag));
+	TRY(plan_for_request(arena, likeness, request, selection, &how, &plan, diag));
 	if (plan.failures.n || !(stat->notes_would_mix || stat->quiet))
-		cli_print_plan(arena, &plan);
+		plan_print_summary(arena, stderr, &plan);
 	fflush(stderr);
 	return plan.failures.n ? EXIT_FAILED : plan_apply(&plan, selection, request, diag);
 }
@@ -262,9 +277,13 @@ static int count(struct stat_command *stat, struct call *call)
 	stat->run.backend = stat->setup.backend;
 	if (stat->setup.sim)
 		print_notes(stat, &stat->setup.model.notes);
+	else
+		TRY(look_around(stat, diag));
 	TRY(selection_build(&stat->selection, &call->arena, stat->setup.catalog, request, diag));
 	TRY(open_output(stat, diag));
-	const int planned = option(stat, "plan") ? follow_plan(stat, &call->arena, diag) : 0;
+	const int planned = option(stat, "plan") || option(stat, "goal")
+				    ? follow_plan(stat, &call->arena, diag)
+				    : 0;
 
 	if (planned)
 		return planned;

@@ -259,10 +259,8 @@ int tally_add_run(struct tally *tally, const struct session *session)
 				  cell->value) /
 			      runs;
 		/* Rounding up, so that an event that ran in any run has run. */
-		cell->enabled_ns =
-			saturate(((sums->enabled_ns += cell->enabled_ns) + runs - 1) / runs);
-		cell->running_ns =
-			saturate(((sums->running_ns += cell->running_ns) + runs - 1) / runs);
+		cell->enabled_ns = ((sums->enabled_ns += cell->enabled_ns) + runs - 1) / runs;
+		cell->running_ns = ((sums->running_ns += cell->running_ns) + runs - 1) / runs;
 		cell->truth = (sums->truth += cell->truth) / runs;
 		if (runs > 1 && sums->mean > 0)
 			cell->noise =

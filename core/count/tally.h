@@ -11,16 +11,13 @@
  * hundred CPUs is more than 64 bits hold.
  */
 struct cell {
-	uint128 value;
-	uint64_t enabled_ns, running_ns;
+	uint128 value, enabled_ns, running_ns;
 	uint128 truth; /* if a witness knows it */
 	enum fate status;
 	int contributors; /* 0 if the event has no place in this unit */
 	int boxes;
 	float noise; /* with -r: the standard error of the mean, as a share of it */
 };
-
-#define STATUS_SCALED FATE_MULTIPLEXED /* until its last users have moved */
 
 static inline bool cell_counted(const struct cell *cell)
 {

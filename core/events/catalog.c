@@ -4,6 +4,7 @@
 #include "core/abi/generic.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -53,6 +54,20 @@ void catalog_offer_events(const struct catalog *catalog, struct near_miss *miss)
 	}
 	for (size_t i = 0; i < catalog->events.n; i++)
 		near_miss_offer(miss, catalog->events.v[i].alias.name);
+}
+
+void catalog_point_to_tables(const struct catalog *catalog, struct diag *diag)
+{
+	const size_t used = strlen(diag->text);
+
+	if (!catalog->events_dir)
+		snprintf(diag->text + used, sizeof(diag->text) - used,
+			 " (perf's tables add many names: copy tools/perf/pmu-events of a Linux "
+			 "source into ~/.local/share/pmusim, or give it with --events-dir)");
+	else if (!catalog->events.n && !catalog->metrics.n)
+		snprintf(diag->text + used, sizeof(diag->text) - used,
+			 " (the tables in %s have nothing for the CPU %s; a newer kernel's may)",
+			 catalog->events_dir, catalog->machine->hardware.cpuid);
 }
 
 static bool selects(const struct pmu *pmu, const struct alias *alias, const struct encoding *wanted)

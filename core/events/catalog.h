@@ -20,11 +20,13 @@ struct catalog {
 	const struct machine *machine;
 	const char *events_dir; /* perf's pmu-events folder, or NULL */
 	bool real; /* it is this computer, whose tracepoints and breakpoints can be named */
+	const char *tracepoints_dir; /* tracefs's `events`; NULL to look in the usual places */
 	struct arena arena;
 	bool loaded;
 	VEC(struct table_event) events;
 	struct map event_names; /* to the last event of that name */
 	metrics metrics;
+	struct metric_index *metric_index; /* made on first need */
 };
 
 void catalog_free(struct catalog *catalog);
@@ -38,6 +40,9 @@ bool table_event_is_on(const struct table_event *event, const struct pmu *pmu);
 /* The PMU that the tables give for a name, whether or not the machine has it; else NULL. */
 const char *catalog_pmu_wanted(const struct catalog *catalog, const char *name);
 void catalog_offer_events(const struct catalog *catalog, struct near_miss *miss);
+
+/* Adds to a message how to get perf's tables, unless they are there for this CPU. */
+void catalog_point_to_tables(const struct catalog *catalog, struct diag *diag);
 
 /* Encodes a libpfm4 name, with or without "model::", for a core PMU. -ENOENT if it is unknown. */
 int pfm_encode(const struct pmu *pmu, const char *name, struct encoding *out, struct place place,

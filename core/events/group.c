@@ -154,7 +154,7 @@ int event_regroup(struct event_list *list, size_t first)
 
 		event->leader = joins ? events[i - 1].leader : first + i;
 		settle_flags(list, event, !joins);
-		if (!*box || pmu_is_core(event->pmu))
+		if (!*box || !event->pmu || pmu_is_core(event->pmu) || pmu_is_software(event->pmu))
 			*box = first + i + 1;
 		event->first_box = *box - 1;
 		boxes |= event->first_box != first + i;

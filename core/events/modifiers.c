@@ -6,7 +6,7 @@
 bool modifiers_valid(const char *letters)
 {
 	for (const char *c = letters; *c; c++)
-		if (!strchr("uUkKhHIiGgpPSsDdWweEbB", *c) ||
+		if (!strchr("uUkKhHIiGgpPSsDdWweEbBR", *c) ||
 		    ((*c | 0x20) != 'p' && strchr(c + 1, *c)))
 			return false;
 	return true;
@@ -51,11 +51,18 @@ int modifiers_apply(struct event *event, const char *letters, bool of_group, str
 	event->attr.exclusive |= has(letters, "eE");
 	event->weak |= has(letters, "Ww");
 	event->shared |= has(letters, "bB");
+	if (has(letters, "R") && !event->tool) {
+		event->tool = TOOL_RETIRE_LATENCY;
+		event->pmu = NULL;
+	}
 	return 0;
 }
 
 const char *item_spell(struct arena *arena, const struct item *item, const char *modifiers)
 {
-	return arena_printf(arena, "%s%s%s", item->bare,
-			    *modifiers && !strchr(item->bare, '/') ? ":" : "", modifiers);
+	const char *slash = strrchr(item->bare, '/');
+	const bool slashed = slash && !slash[1];
+
+	return arena_printf(arena, "%s%s%s", item->bare, *modifiers && !slashed ? ":" : "",
+			    modifiers);
 }

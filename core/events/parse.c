@@ -1,8 +1,13 @@
 /* Takes an event list apart into sets, items, terms and modifiers. */
 #include "core/events/syntax.h"
+#include "core/machine/term.h"
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
+
+/* What a name may hold beside letters and digits. */
+#define NAME_MARKS "_.-*?[]!"
 
 struct list_parser {
 	struct event_list *list;
@@ -22,18 +27,11 @@ static struct place here(struct list_parser *p)
 /* Returns whether it passed a line break. */
 static bool skip_blanks(struct list_parser *p)
 {
-	bool line_break = false;
+	const char *start = p->at;
 
-	for (;; p->at++) {
-		if (strncmp(p->at, "\xef\xbb\xbf", 3) == 0) /* a byte order mark */
-			p->at += 2;
-		else if (strncmp(p->at, "\xc2\xa0", 2) == 0) /* a no-break space */
-			p->at++;
-		else if (!isspace((unsigned char)*p->at) &&
-			 !(p->at[0] == '\\' && isspace((unsigned char)p->at[1])))
-			return line_break;
-		line_break |= *p->at == '\n' || *p->at == '\r';
-	}
+	p->at = term_skip_blanks(start);
+	return memchr(start, '\n', (size_t)(p->at - start)) ||
+	       memchr(start, '\r', (size_t)(p->at - start));
 }
 
 static const char *take_word(struct list_parser *p, const char *also)
@@ -69,32 +67,37 @@ static int take_modifiers(struct list_parser *p, bool colon_optional, struct tex
 		const struct place place = here(p);
 		const char *letters = take_word(p, "_");
 
+		if (!*letters && first && (!*p->at || strchr(",}", *p->at)))
+			return 0; /* perf takes "cycles:" */
 		if (!*letters)
 			return unexpected(p, "modifiers such as u or k");
 		if (!modifiers_valid(letters))
-			return FAIL(p->diag, place,
-				    "'%.100s' is not a list of modifiers; they are u, k, h, I, G, "
-				    "H, p, P, S, D, W, e and b",
-				    letters);
+			return FAIL(
+				p->diag, place,
+				"'%.100s' is not a list of modifiers; they are " MODIFIER_LETTERS,
+				letters);
 		text_add(out, "%s", letters);
 	}
 }
 
-static int take_value(struct list_parser *p, struct term *term)
+static int take_term(struct list_parser *p, struct term *term)
 {
-	const char quote = *p->at;
+	struct term_span span;
 
-	if (quote != '\'' && quote != '"') {
-		term->value =
-			take_word(p, strcasecmp(term->name, "name") == 0 ? "_.-:=@#%+" : "_.-");
-		return *term->value ? 0 : unexpected(p, "a value");
-	}
-	const char *end = strchr(p->at + 1, quote);
+	if (*p->at == '@')
+		return FAIL(p->diag, here(p),
+			    "a term with @ sets up a trace, which perf stat refuses too");
+	const enum term_fault fault = term_scan(p->at, &span);
 
-	if (!end)
+	p->at = span.end;
+	if (fault == TERM_OPEN_QUOTE)
 		return FAIL(p->diag, here(p), "this quote is never closed");
-	term->value = arena_strndup(p->list->arena, p->at + 1, (size_t)(end - p->at - 1));
-	p->at = end + 1;
+	if (fault)
+		return unexpected(p,
+				  fault == TERM_NO_NAME ? "a term such as event=0x3c" : "a value");
+	term->name = arena_strndup(p->list->arena, span.name, span.name_length);
+	if (span.value)
+		term->value = arena_strndup(p->list->arena, span.value, span.value_length);
 	return 0;
 }
 
@@ -114,24 +117,13 @@ static int take_terms(struct list_parser *p, struct spelling *spelling, struct t
 			p->at++;
 			continue;
 		}
-		term.name = take_word(p, "_.-");
-		if (!*term.name)
-			return unexpected(p, "a term such as event=0x3c");
-		const char *end = p->at;
-
-		skip_blanks(p);
-		if (*p->at != '=' && !term.name[strspn(term.name, "ukhpUK")] &&
+		TRY(take_term(p, &term));
+		if (!term.value && !term.name[strspn(term.name, "ukhpUK")] &&
 		    modifiers_valid(term.name)) {
 			text_add(modifiers, "%s", term.name); /* "cpu/cycles,u/" */
 			continue;
 		}
-		if (*p->at == '=') {
-			p->at++;
-			skip_blanks(p);
-			TRY(take_value(p, &term));
-			end = p->at;
-		}
-		text_add(bare, "%s%.*s", spelling->terms.n ? "," : "", (int)(end - start), start);
+		text_add(bare, "%s%.*s", spelling->terms.n ? "," : "", (int)(p->at - start), start);
 		PUSH(p->list->arena, spelling->terms, term);
 		TRY(take_modifiers(p, false, modifiers));
 	}
@@ -161,7 +153,7 @@ static void take_suffix(struct list_parser *p, struct spelling *spelling)
 
 	while (*p->at == ':') {
 		p->at++;
-		const char *part = take_word(p, "_.-=");
+		const char *part = take_word(p, NAME_MARKS "=");
 
 		if (!*part && *p->at != ':')
 			break;
@@ -174,6 +166,37 @@ static void take_suffix(struct list_parser *p, struct spelling *spelling)
 	spelling->suffix = arena_strndup(p->list->arena, start, (size_t)(end - start));
 }
 
+/* In "mem:0x1000/8:rw", neither the slash nor the letters mean what they do elsewhere. */
+static void take_breakpoint(struct list_parser *p, struct spelling *spelling)
+{
+	const char *start = p->at++;
+
+	take_word(p, "");
+	if (p->at[0] == '/' && isdigit((unsigned char)p->at[1])) {
+		p->at++;
+		take_word(p, "");
+	}
+	if (p->at[0] == ':' && strspn(p->at + 1, "rwx"))
+		p->at += 1 + strspn(p->at + 1, "rwx");
+	spelling->suffix = arena_strndup(p->list->arena, start, (size_t)(p->at - start));
+}
+
+/* perf lets a name stand in single quotes. */
+static const char *take_name(struct list_parser *p)
+{
+	const char *close = *p->at == '\'' ? strchr(p->at + 1, '\'') : NULL, *start = p->at;
+
+	p->at += close != NULL;
+	const char *name = take_word(p, NAME_MARKS);
+
+	if (close && p->at != close) {
+		p->at = start;
+		return "";
+	}
+	p->at += close != NULL;
+	return name;
+}
+
 static int take_item(struct list_parser *p, size_t set, bool braced)
 {
 	struct event_list *list = p->list;
@@ -182,17 +205,20 @@ static int take_item(struct list_parser *p, size_t set, bool braced)
 	const size_t first = list->events.n;
 	const char *start = p->at;
 
-	spelling.name = take_word(p, "_.-*?");
+	spelling.name = take_name(p);
 	if (!*spelling.name)
 		return unexpected(p, "an event");
+	if (strcasecmp(spelling.name, "mem") == 0 && *p->at == ':')
+		take_breakpoint(p, &spelling);
+	else
+		take_suffix(p, &spelling);
+	text_add(&bare, "%s%s", spelling.name, spelling.suffix);
 	spelling.slashed = p->at[strspn(p->at, " \t")] == '/';
 	if (spelling.slashed) {
 		p->at = strchr(p->at, '/') + 1;
-		text_add(&bare, "%s/", spelling.name);
+		text_add(&bare, "/");
 		TRY(take_terms(p, &spelling, &bare, &modifiers));
 	} else {
-		take_suffix(p, &spelling);
-		text_add(&bare, "%s%s", spelling.name, spelling.suffix);
 		TRY(take_modifiers(p, false, &modifiers));
 	}
 	struct item item = {
@@ -211,6 +237,10 @@ static int take_item(struct list_parser *p, size_t set, bool braced)
 	for (size_t i = first; i < list->events.n; i++)
 		TRY(modifiers_apply(&list->events.v[i], item.modifiers, false, spelling.place,
 				    p->diag));
+	if (strchr(item.modifiers, 'R'))
+		TRY(event_list_warn(list,
+				    "note: retire latencies (the modifier R) are not measured: "
+				    "they read 0, as in perf without --record-tpebs"));
 	if (list->events.n > MAX_EVENTS)
 		return FAIL(p->diag, spelling.place, "more than the limit of %d events",
 			    MAX_EVENTS);
@@ -258,6 +288,18 @@ static int take_set(struct list_parser *p)
 	return 0;
 }
 
+/* A group may have a name, which perf stat does not use. */
+static bool skip_to_brace(struct list_parser *p)
+{
+	const char *start = p->at;
+
+	while (isalnum((unsigned char)*p->at) || (*p->at && strchr(NAME_MARKS, *p->at)))
+		p->at++;
+	if (*p->at != '{')
+		p->at = start;
+	return *p->at == '{';
+}
+
 static int take_list(struct list_parser *p)
 {
 	const size_t first = p->list->events.n;
@@ -266,7 +308,7 @@ static int take_list(struct list_parser *p)
 	do {
 		if (*p->at == '}')
 			return FAIL(p->diag, here(p), "this brace closes no group");
-		TRY(*p->at == '{' ? take_set(p) : take_item(p, p->list->items.n, false));
+		TRY(skip_to_brace(p) ? take_set(p) : take_item(p, p->list->items.n, false));
 		TRY(take_separator(p));
 	} while (*p->at);
 	return event_regroup(p->list, first);

@@ -8,10 +8,9 @@
 #include <perfmon/pfmlib.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* libpfm4's own state is global, and so is the handle to it. */
+/* libpfm4's state is global, and so is the handle to our copy of it. */
 static struct {
 	bool ready;
 	__typeof__(pfm_initialize) *initialize;
@@ -31,13 +30,20 @@ static bool bind_symbol(void *library, const char *name, void *function)
 	return symbol;
 }
 
+/*
+ * A program that uses libpmusim may use libpfm4 too, which can be initialised only once and takes
+ * its settings from the environment. A namespace of its own gives us a second copy, with a second
+ * C library: so its state, its environment and its locale are not the program's.
+ */
 static void load_library(void)
 {
-	static const char inactive[] = "LIBPFM_ENCODE_INACTIVE";
-	void *library = dlopen("libpfm.so.4", RTLD_LAZY);
-	const bool inherited = getenv(inactive);
+	/* The only way to make it encode for CPUs other than the host's. */
+	static char inactive[] = "LIBPFM_ENCODE_INACTIVE=1";
+	static char *environment[] = { inactive, NULL };
+	void *library = dlmopen(LM_ID_NEWLM, "libpfm.so.4", RTLD_LAZY);
+	char ***its_environ = library ? dlsym(library, "environ") : NULL;
 
-	if (!library || !bind_symbol(library, "pfm_initialize", &pfm.initialize) ||
+	if (!its_environ || !bind_symbol(library, "pfm_initialize", &pfm.initialize) ||
 	    !bind_symbol(library, "pfm_get_os_event_encoding", &pfm.encode) ||
 	    !bind_symbol(library, "pfm_get_pmu_info", &pfm.pmu_info) ||
 	    !bind_symbol(library, "pfm_get_event_info", &pfm.event_info) ||
@@ -45,10 +51,8 @@ static void load_library(void)
 	    !bind_symbol(library, "pfm_get_event_next", &pfm.next_event) ||
 	    !bind_symbol(library, "pfm_strerror", &pfm.error_text))
 		return;
-	/* The only way to make it encode for CPUs other than the host's. */
-	pfm.ready = setenv(inactive, "1", 0) == 0 && pfm.initialize() == PFM_SUCCESS;
-	if (!inherited)
-		unsetenv(inactive);
+	*its_environ = environment;
+	pfm.ready = pfm.initialize() == PFM_SUCCESS;
 }
 
 static bool library_ready(void)

@@ -180,10 +180,11 @@ static int read_metric(struct table_reader *r, const json_object *entry, struct 
 	return 0;
 }
 
-static int read_entry(struct table_reader *r, const json_object *entry)
+static int read_entry(struct table_reader *r, json_object *entry)
 {
 	if (!json_object_is_type(entry, json_type_object))
-		return FAIL(r->diag, r->place, "each entry of a table must be an object");
+		return FAIL(r->diag, r->place, "each entry of a table must be an object, not %.40s",
+			    json_object_to_json_string(entry));
 	const char *standard = field(r, entry, "ArchStdEvent"),
 		   *name = field(r, entry, "EventName");
 	size_t i;
@@ -204,6 +205,26 @@ static int read_entry(struct table_reader *r, const json_object *entry)
 	return 0;
 }
 
+/* json-c says "unexpected character" for most of what people leave in a file. */
+static const char *syntax_fault(const char *bytes, size_t at, enum json_tokener_error error)
+{
+	size_t before = at;
+
+	while (before && strchr(" \t\r\n", bytes[before - 1]))
+		before--;
+	if (!before && !bytes[at])
+		return "the file is empty; a table is a JSON list of objects";
+	if (bytes[at] == '/' || bytes[at] == '#')
+		return "JSON has no comments";
+	if (before && bytes[before - 1] == ',' && (bytes[at] == ']' || bytes[at] == '}'))
+		return "JSON allows no comma after the last entry";
+	if (bytes[at] == '\'')
+		return "JSON takes double quotes, not single ones";
+	if (!at && (unsigned char)bytes[0] >= 0xfe)
+		return "the file is UTF-16; save it as UTF-8";
+	return json_tokener_error_desc(error);
+}
+
 static int parse_table(struct table_reader *r, const char *bytes, size_t length)
 {
 	json_tokener *tokener = json_tokener_new();
@@ -214,11 +235,16 @@ static int parse_table(struct table_reader *r, const char *bytes, size_t length)
 	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
 	json_object *root = json_tokener_parse_ex(tokener, bytes, (int)length + 1);
 
-	if (!root)
-		err = FAIL(r->diag,
-			   place_within((struct place){ r->place.file, 1, 1 }, bytes,
-					MIN(json_tokener_get_parse_end(tokener), length)),
-			   "%s", json_tokener_error_desc(json_tokener_get_error(tokener)));
+	const enum json_tokener_error error = json_tokener_get_error(tokener);
+	const size_t end = MIN(json_tokener_get_parse_end(tokener), length);
+
+	if (error != json_tokener_success)
+		err = FAIL(r->diag, place_within((struct place){ r->place.file, 1, 1 }, bytes, end),
+			   "%s", syntax_fault(bytes, end, error));
+	else if (!json_object_is_type(root, json_type_array) &&
+		 !json_object_is_type(root, json_type_object))
+		err = FAIL(r->diag, r->place, "a table is a JSON list of objects, not %.40s",
+			   json_object_to_json_string(root));
 	/* A file that is an object only describes metric groups. */
 	for (size_t i = 0; !err && json_object_is_type(root, json_type_array) &&
 			   i < json_object_array_length(root);
@@ -236,7 +262,7 @@ static int read_folder(struct table_reader *r, const char *folder)
 
 	for (size_t i = 0; !err && i < names.n; i++) {
 		struct arena scratch = { 0 };
-		const char *bytes;
+		const char *bytes = "";
 		size_t length = 0;
 
 		if (!file_has_suffix(names.v[i], ".json"))
@@ -325,6 +351,7 @@ int catalog_load(struct catalog *catalog, struct diag *diag)
 	if (catalog->loaded || !catalog->events_dir)
 		return 0;
 	catalog->event_names = (struct map){ .ignore_case = true };
+	catalog->metric_index = NULL;
 	catalog->events.n = catalog->metrics.n = 0;
 	const int err = load(&r);
 

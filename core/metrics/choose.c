@@ -1,12 +1,8 @@
 /* Finds the metrics that a name or a group name selects. */
 #include "core/metrics/metric.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
-
-/* Where metrics come from, in the order in which a name is tried. */
-enum source { FROM_MACHINE_FILE, FROM_TABLES, FROM_BUILTIN, NR_SOURCES };
 
 static bool in_groups(const char *groups, const char *name)
 {
@@ -20,43 +16,23 @@ static bool in_groups(const char *groups, const char *name)
 	return false;
 }
 
-static bool selected_by(const struct metric *metric, const char *name)
-{
-	return strcasecmp(name, "all") == 0 || strcasecmp(name, metric->name) == 0 ||
-	       (*metric->groups ? in_groups(metric->groups, name)
-				: strcasecmp(name, "No_group") == 0);
-}
-
-static int find(struct arena *arena, const struct catalog *catalog, enum source source,
-		const char *name, metric_refs *out)
-{
-	const metrics *list =
-		source == FROM_TABLES ? &catalog->metrics : &catalog->machine->metrics;
-
-	for (size_t i = 0; i < list->n; i++)
-		if (list->v[i].builtin == (source == FROM_BUILTIN) &&
-		    selected_by(&list->v[i], name))
-			PUSH(arena, *out, &list->v[i]);
-	return 0;
-}
-
 int metric_list_all(struct arena *arena, struct catalog *catalog, metric_refs *out,
 		    struct diag *diag)
 {
 	struct map sources = { .ignore_case = true };
 
 	TRY(catalog_load(catalog, diag));
-	for (enum source source = 0; source < NR_SOURCES; source++) {
-		metric_refs found = { 0 };
+	for (enum metric_source source = 0; source < NR_METRIC_SOURCES; source++) {
+		const metric_refs *found;
 
-		TRY(find(arena, catalog, source, "all", &found));
-		for (size_t i = 0; i < found.n; i++) {
+		TRY(metric_index_find(catalog, source, "all", &found));
+		for (size_t i = 0; i < found->n; i++) {
 			size_t earlier;
 
-			if (map_get(&sources, found.v[i]->name, &earlier) && earlier != source)
+			if (map_get(&sources, found->v[i]->name, &earlier) && earlier != source)
 				continue;
-			TRY(map_put(arena, &sources, found.v[i]->name, source));
-			PUSH(arena, *out, found.v[i]);
+			TRY(map_put(arena, &sources, found->v[i]->name, source));
+			PUSH(arena, *out, found->v[i]);
 		}
 	}
 	return 0;
@@ -78,12 +54,7 @@ static int fail_unknown(struct event_list *list, const char *name, struct place 
 			near_miss_offer(&miss, groups.v[j]);
 	}
 	diag_unknown(diag, place, "metric", &miss);
-	if (!list->catalog->events_dir) {
-		const size_t used = strlen(diag->text);
-
-		snprintf(diag->text + used, sizeof(diag->text) - used,
-			 " (--events-dir adds the metrics of perf's tables)");
-	}
+	catalog_point_to_tables(list->catalog, diag);
 	return -ENOENT;
 }
 
@@ -133,14 +104,17 @@ static int choose_one(struct event_list *list, const char *word,
 	const char *name = arena_strndup(list->arena, word, strcspn(word, ":")),
 		   *colon = strchr(word, ':');
 	const size_t before = out->n;
-	metric_refs found = { 0 };
+	const metric_refs *found = &(const metric_refs){ 0 };
 
-	for (enum source source = 0; source < NR_SOURCES && !found.n; source++)
-		TRY(find(list->arena, list->catalog, source, name, &found));
-	if (!found.n)
+	for (enum metric_source source = 0; source < NR_METRIC_SOURCES && !found->n; source++)
+		TRY(metric_index_find(list->catalog, source, name, &found));
+	if (!found->n)
 		return fail_unknown(list, name, place, diag);
-	for (size_t i = 0; i < found.n; i++)
-		TRY(add_use(list, found.v[i], name, colon ? colon + 1 : NULL, options, out, diag));
+	diag_set(diag, place, "--cputype leaves out every metric of '%.100s'", name);
+	for (size_t i = 0; i < found->n; i++)
+		if (!list->core || !found->v[i]->pmu || pmu_matches(list->core, found->v[i]->pmu))
+			TRY(add_use(list, found->v[i], name, colon ? colon + 1 : NULL, options, out,
+				    diag));
 	return out->n > before ? 0 : -ENODEV;
 }
 
@@ -155,9 +129,11 @@ int metric_choose(struct event_list *list, const char *names, const struct metri
 	if (!words.n)
 		return FAIL(diag, place, "expected a metric or a metric group");
 	for (size_t i = 0; i < words.n; i++) {
-		at = strstr(at, words.v[i]);
-		TRY(choose_one(list, words.v[i], options,
-			       place_within(place, names, (size_t)(at - names)), out, diag));
+		const char *word = strstr(at, words.v[i]);
+
+		place = place_within(place, at, (size_t)(word - at));
+		at = word;
+		TRY(choose_one(list, words.v[i], options, place, out, diag));
 	}
 	diag->text[0] = '\0';
 	return arena_status(list->arena, 0);

@@ -24,13 +24,17 @@ static bool same_pmu(const struct metric *a, const struct metric *b)
 	return !a->pmu || !b->pmu || strcmp(a->pmu, b->pmu) == 0;
 }
 
-static const struct metric *find_in(const metrics *list, const char *name,
-				    const struct metric *user)
+/* Leaves `out` alone if it is set, or if the source has no such metric for the root's PMU. */
+static int find_in(struct compiler *c, enum metric_source source, const char *name,
+		   const struct metric **out)
 {
-	for (size_t i = 0; i < list->n; i++)
-		if (strcasecmp(list->v[i].name, name) == 0 && same_pmu(&list->v[i], user))
-			return &list->v[i];
-	return NULL;
+	const metric_refs *found;
+
+	TRY(metric_index_find(c->catalog, source, name, &found));
+	for (size_t i = 0; !*out && i < found->n; i++)
+		if (strcasecmp(found->v[i]->name, name) == 0 && same_pmu(found->v[i], c->root))
+			*out = found->v[i];
+	return 0;
 }
 
 static int compile_metric(struct compiler *c, const struct metric *metric, size_t *op)
@@ -48,13 +52,11 @@ static int compile_metric(struct compiler *c, const struct metric *metric, size_
 static int resolve_metric(struct expr_scope *scope, const char *name, size_t *op)
 {
 	struct compiler *c = (struct compiler *)scope;
-	const struct metric *own = find_in(&c->catalog->machine->metrics, name, c->root);
-	const struct metric *listed =
-		c->root->builtin ? NULL : find_in(&c->catalog->metrics, name, c->root);
-	const struct metric *metric = own && !(own->builtin && listed) ? own : listed;
+	const struct metric *metric = strcasecmp(name, c->root->name) == 0 ? c->root : NULL;
 
-	if (strcasecmp(name, c->root->name) == 0)
-		metric = c->root;
+	for (enum metric_source source = 0; source < NR_METRIC_SOURCES; source++)
+		if (source != FROM_TABLES || !c->root->builtin)
+			TRY(find_in(c, source, name, &metric));
 	if (!metric)
 		return 0;
 	TRY(compile_metric(c, metric, op));
@@ -140,7 +142,7 @@ static int collect_events(struct arena *arena, struct metric_use *use)
 			PUSH(arena, use->events, ops[i].event);
 		}
 	}
-	metric_order_events(&use->events, 0);
+	TRY(metric_order_events(arena, &use->events, 0));
 	for (size_t i = 0; i < use->events.n; i++)
 		TRY(map_put(arena, &positions, use->events.v[i], i));
 	ALLOC(arena, use->items, use->events.n);

@@ -7,9 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Distinct events, in the order in which they were added. */
+struct event_set {
+	strings names;
+	struct map positions;
+};
+
 /* The events that are opened together for one or more metrics. */
 struct bundle {
-	strings events;
+	struct event_set events;
 	bool grouped, implied;
 	const char *pmu;
 	size_t first_item;
@@ -17,9 +23,27 @@ struct bundle {
 
 struct grouper {
 	struct event_list *list;
-	strings tools; /* those that any metric uses: perf adds them to every bundle */
+	struct event_set tools; /* those that any metric uses: perf adds them to every bundle */
 	VEC(struct bundle) bundles;
+	struct map holders_of; /* for each event, its place in `holders` */
+	VEC(indices) holders; /* the grouped bundles that have an event, in order */
+	size_t topdown; /* the bundle of the built-in topdown metrics, or 0 */
 };
+
+/* Something to sort by a key, and among equal keys by its rank. */
+struct sorted {
+	uint64_t key;
+	size_t rank;
+};
+
+static int compare_sorted(const void *a, const void *b)
+{
+	const struct sorted *x = a, *y = b;
+
+	if (x->key != y->key)
+		return x->key < y->key ? -1 : 1;
+	return x->rank < y->rank ? -1 : 1;
+}
 
 static uint64_t bucket_of(const char *name, int bits)
 {
@@ -31,37 +55,35 @@ static uint64_t bucket_of(const char *name, int bits)
 }
 
 /* The order decides which events share a turn on the PMU, so a report's shares depend on it. */
-void metric_order_events(strings *events, size_t extra)
+int metric_order_events(struct arena *arena, strings *events, size_t extra)
 {
+	strings ordered = { .n = events->n, .room = events->n };
+	struct sorted *order;
 	int bits = 2;
 
 	while ((events->n + extra) * 4 / 3 > BIT(bits))
 		bits++;
-	for (size_t i = 1; i < events->n; i++) {
-		const char *name = events->v[i];
-		size_t j = i;
+	ALLOC(arena, order, events->n);
+	ALLOC(arena, ordered.v, events->n);
+	for (size_t i = 0; i < events->n; i++)
+		order[i] = (struct sorted){ bucket_of(events->v[i], bits), i };
+	qsort(order, events->n, sizeof(*order), compare_sorted);
+	for (size_t i = 0; i < events->n; i++)
+		ordered.v[i] = events->v[order[i].rank];
+	*events = ordered;
+	return 0;
+}
 
-		for (; j > 0 && bucket_of(events->v[j - 1], bits) > bucket_of(name, bits); j--)
-			events->v[j] = events->v[j - 1];
-		events->v[j] = name;
+/* Adds either the tool events of `from`, or the others. */
+static int add_missing(struct arena *arena, struct event_set *to, const strings *from, bool tools)
+{
+	for (size_t i = 0; i < from->n; i++) {
+		if ((tool_lookup(from->v[i]) != TOOL_NONE) != tools ||
+		    map_get(&to->positions, from->v[i], NULL))
+			continue;
+		TRY(map_put(arena, &to->positions, from->v[i], to->names.n));
+		PUSH(arena, to->names, from->v[i]);
 	}
-}
-
-static size_t position(const strings *events, const char *name)
-{
-	size_t i = 0;
-
-	while (i < events->n && strcmp(events->v[i], name) != 0)
-		i++;
-	return i;
-}
-
-static int add_missing(struct arena *arena, strings *to, const strings *from, bool tools)
-{
-	for (size_t i = 0; i < from->n; i++)
-		if ((tool_lookup(from->v[i]) != TOOL_NONE) == tools &&
-		    position(to, from->v[i]) == to->n)
-			PUSH(arena, *to, from->v[i]);
 	return 0;
 }
 
@@ -75,44 +97,109 @@ static size_t hardware_events(const struct metric_use *use)
 }
 
 /* Largest first; among equals, the one chosen last. */
-static void sort_uses(struct metric_use *uses, size_t count)
+static int sort_uses(struct arena *arena, struct metric_use *uses, size_t count)
 {
-	for (size_t i = 1; i < count; i++) {
-		const struct metric_use use = uses[i];
-		size_t j = i;
+	struct metric_use *before;
+	struct sorted *order;
 
-		for (; j > 0 && hardware_events(&uses[j - 1]) <= hardware_events(&use); j--)
-			uses[j] = uses[j - 1];
-		uses[j] = use;
+	ALLOC(arena, order, count);
+	ALLOC(arena, before, count);
+	for (size_t i = 0; i < count; i++) {
+		before[i] = uses[i];
+		order[i] = (struct sorted){ hardware_events(&uses[i]), i };
 	}
+	qsort(order, count, sizeof(*order), compare_sorted);
+	for (size_t i = 0; i < count; i++)
+		uses[i] = before[order[count - 1 - i].rank];
+	return 0;
+}
+
+static const char *pmu_of(const struct metric_use *use)
+{
+	return use->definition->pmu ? use->definition->pmu : "";
 }
 
 static bool covers(const struct bundle *bundle, const struct metric_use *use)
 {
-	const char *pmu = use->definition->pmu;
-
 	for (size_t i = 0; i < use->events.n; i++)
 		if (!tool_lookup(use->events.v[i]) &&
-		    position(&bundle->events, use->events.v[i]) == bundle->events.n)
+		    !map_get(&bundle->events.positions, use->events.v[i], NULL))
 			return false;
-	return bundle->grouped && strcmp(bundle->pmu, pmu ? pmu : "") == 0;
+	return strcmp(bundle->pmu, pmu_of(use)) == 0;
+}
+
+/* The first group with all of a metric's events, or 0. Only those with its rarest can be it. */
+static size_t find_cover(const struct grouper *g, const struct metric_use *use)
+{
+	const indices *fewest = NULL;
+
+	for (size_t i = 0; i < use->events.n; i++) {
+		size_t place;
+
+		if (tool_lookup(use->events.v[i]))
+			continue;
+		if (!map_get(&g->holders_of, use->events.v[i], &place))
+			return 0;
+		if (!fewest || g->holders.v[place].n < fewest->n)
+			fewest = &g->holders.v[place];
+	}
+	for (size_t i = 0; i < (fewest ? fewest->n : g->bundles.n); i++) {
+		const size_t candidate = fewest ? fewest->v[i] : i;
+
+		if (g->bundles.v[candidate].grouped && covers(&g->bundles.v[candidate], use))
+			return candidate;
+	}
+	return 0;
+}
+
+static int note_holder(struct grouper *g, const char *event, size_t bundle)
+{
+	size_t place = g->holders.n;
+
+	if (!map_get(&g->holders_of, event, &place)) {
+		PUSH(g->list->arena, g->holders, (indices){ 0 });
+		TRY(map_put(g->list->arena, &g->holders_of, event, place));
+	}
+	PUSH(g->list->arena, g->holders.v[place], bundle);
+	return 0;
+}
+
+/*
+ * Each of perf's topdown metrics names all the events of its level, so they share one group. A
+ * built-in one names only what it needs, and a group for each would take turns on `slots`.
+ */
+static bool is_builtin_topdown(const struct metric_use *use)
+{
+	for (size_t i = 0; i < use->events.n; i++)
+		if (!strstr(use->events.v[i], "topdown-") && !strstr(use->events.v[i], "slots"))
+			return false;
+	return use->definition->builtin && hardware_events(use) > 1 &&
+	       !strchr(use->name, ':'); /* with modifiers, they are other events */
 }
 
 static int assign(struct grouper *g, const struct metric_use *use, bool merge, size_t *out)
 {
 	struct arena *arena = g->list->arena;
-	size_t i = merge && !use->grouped ? 0 : 1;
+	const bool topdown = merge && use->grouped && is_builtin_topdown(use);
+	size_t i = merge && use->grouped ? find_cover(g, use) : 0;
 
-	while (i && i < g->bundles.n && !(merge && covers(&g->bundles.v[i], use)))
-		i++;
-	if (i == g->bundles.n)
+	if (!i && topdown && g->topdown && strcmp(g->bundles.v[g->topdown].pmu, pmu_of(use)) == 0)
+		i = g->topdown;
+	if (!i && (use->grouped || !merge)) {
+		i = g->bundles.n;
 		PUSH(arena, g->bundles,
-		     (struct bundle){ .grouped = use->grouped,
-				      .pmu = use->definition->pmu ? use->definition->pmu : "" });
+		     (struct bundle){ .grouped = use->grouped, .pmu = pmu_of(use) });
+		g->topdown = topdown ? i : g->topdown;
+	}
+	struct bundle *bundle = &g->bundles.v[i];
+	const size_t before = bundle->events.names.n;
+
 	*out = i;
-	g->bundles.v[i].implied = use->implied;
-	TRY(add_missing(arena, &g->bundles.v[i].events, &use->events, false));
-	return add_missing(arena, merge ? &g->tools : &g->bundles.v[i].events, &use->events, true);
+	bundle->implied = use->implied;
+	TRY(add_missing(arena, &bundle->events, &use->events, false));
+	for (size_t e = before; merge && bundle->grouped && e < bundle->events.names.n; e++)
+		TRY(note_holder(g, bundle->events.names.v[e], i));
+	return add_missing(arena, merge ? &g->tools : &bundle->events, &use->events, true);
 }
 
 static int open_bundle(struct grouper *g, struct bundle *bundle, bool wanted, struct diag *diag)
@@ -120,21 +207,23 @@ static int open_bundle(struct grouper *g, struct bundle *bundle, bool wanted, st
 	struct event_list *list = g->list;
 	struct text text = { .arena = list->arena };
 	const size_t first_event = list->events.n;
-	strings events = { 0 };
+	const strings *all = &bundle->events.names;
+	struct event_set counted = { 0 }, events = { 0 };
 
-	TRY(add_missing(list->arena, &events, &bundle->events, false));
-	const size_t hardware = events.n;
+	TRY(add_missing(list->arena, &counted, all, false));
+	const size_t hardware = counted.names.n;
 
 	if (!hardware && !wanted)
 		return 0;
-	metric_order_events(&events, g->tools.n + bundle->events.n - hardware);
-	TRY(add_missing(list->arena, &events, &bundle->events, true));
-	TRY(add_missing(list->arena, &events, &g->tools, true));
-	if (!events.n) /* a constant metric still needs a row to stand beside */
-		PUSH(list->arena, events, "duration_time");
-	for (size_t i = 0; i < events.n; i++)
+	TRY(metric_order_events(list->arena, &counted.names, g->tools.names.n + all->n - hardware));
+	TRY(add_missing(list->arena, &events, &counted.names, false));
+	TRY(add_missing(list->arena, &events, all, true));
+	TRY(add_missing(list->arena, &events, &g->tools.names, true));
+	if (!events.names.n) /* a constant metric still needs a row to stand beside */
+		PUSH(list->arena, events.names, "duration_time");
+	for (size_t i = 0; i < events.names.n; i++)
 		text_add(&text, "%s%s%s,", bundle->grouped && hardware && !i ? "{" : "",
-			 events.v[i], bundle->grouped && i + 1 == hardware ? "}:W" : "");
+			 events.names.v[i], bundle->grouped && i + 1 == hardware ? "}:W" : "");
 	bundle->events = events;
 	bundle->first_item = list->items.n;
 	TRY(event_list_add(list, text_get(&text), NOWHERE, diag));
@@ -152,7 +241,7 @@ int metric_add_events(struct event_list *list, struct metric_use *uses, size_t c
 
 	ALLOC(list->arena, bundle_of, count);
 	PUSH(list->arena, g.bundles, (struct bundle){ .pmu = "" });
-	sort_uses(uses, count);
+	TRY(sort_uses(list->arena, uses, count));
 	for (size_t i = 0; i < count; i++) {
 		TRY(assign(&g, &uses[i], !options->no_merge, &bundle_of[i]));
 		any_loose |= bundle_of[i] == 0;
@@ -162,9 +251,10 @@ int metric_add_events(struct event_list *list, struct metric_use *uses, size_t c
 	for (size_t i = 0; i < count; i++) {
 		const struct bundle *bundle = &g.bundles.v[bundle_of[i]];
 
-		for (size_t j = 0; j < uses[i].events.n; j++)
-			uses[i].items[j] =
-				bundle->first_item + position(&bundle->events, uses[i].events.v[j]);
+		for (size_t j = 0; j < uses[i].events.n; j++) {
+			map_get(&bundle->events.positions, uses[i].events.v[j], &uses[i].items[j]);
+			uses[i].items[j] += bundle->first_item;
+		}
 	}
 	return 0;
 }

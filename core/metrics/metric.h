@@ -4,6 +4,7 @@
 
 #include "core/events/event.h"
 #include "core/metrics/expr.h"
+#include "core/metrics/index.h"
 
 struct metric_options {
 	bool no_group, no_merge, no_threshold;
@@ -26,7 +27,6 @@ struct metric_use {
 	size_t *op_events; /* for each event operation, its position in `events` */
 };
 typedef VEC(struct metric_use) metric_uses;
-typedef VEC(const struct metric *) metric_refs;
 
 /* Every metric, a machine file's own before the tables', with hidden built-in ones left out. */
 int metric_list_all(struct arena *arena, struct catalog *catalog, metric_refs *out,
@@ -50,6 +50,6 @@ int metric_add_events(struct event_list *list, struct metric_use *uses, size_t c
 		      const struct metric_options *options, struct diag *diag);
 
 /* Puts names in the order in which perf's hash table would list them, with `extra` more in it. */
-void metric_order_events(strings *events, size_t extra);
+int metric_order_events(struct arena *arena, strings *events, size_t extra);
 
 #endif

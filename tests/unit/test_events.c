@@ -129,7 +129,7 @@ static void terms(void **state)
 	      { "cpu/event=0xc4,umask=0x20/,cpu/umask=32,event=196/", "4:20c4, 4:20c4" },
 	      { "cpu/event=0x3c,edge,inv,cmask=2/", "4:284003c" }, { "CPU/EVENT=0XC4/", "4:c4" },
 	      { "cpu/config=0x1b7,config1=0x10001/", "4:1b7:10001" },
-	      { "cpu/mem-loads,ldlat=30/,cpu/r1c4/", "4:1cd:1e, 4:1c4" },
+	      { "cpu/mem-loads,ldlat=30/,cpu/r1c4/", "4:1cd:1f, 4:1c4" },
 	      { "cpu/event=mem-stores/,cpu/cycles,cmask=1/", "4:82d0, 4:100003c" },
 	      { "cpu/event=0x100/", "!event" }, { "cpu/evnt=1/", "!'event'" },
 	      { "cpu/event=/", "!expected a value" },

@@ -1,0 +1,70 @@
+#include "core/metrics/index.h"
+
+struct metric_index {
+	const struct machine *machine; /* a catalog may lend its tables to another's */
+	struct map names[NR_METRIC_SOURCES]; /* to their places in `lists` */
+	VEC(metric_refs) lists;
+};
+
+static int file_under(struct arena *arena, struct metric_index *index, enum metric_source source,
+		      const char *name, const struct metric *metric)
+{
+	size_t i = index->lists.n;
+
+	if (!map_get(&index->names[source], name, &i)) {
+		PUSH(arena, index->lists, (metric_refs){ 0 });
+		TRY(map_put(arena, &index->names[source], name, i));
+	}
+	metric_refs *list = &index->lists.v[i];
+
+	if (!list->n || list->v[list->n - 1] != metric)
+		PUSH(arena, *list, metric);
+	return 0;
+}
+
+static int file_all(struct arena *arena, struct metric_index *index, const metrics *list,
+		    enum metric_source usual)
+{
+	for (size_t i = 0; i < list->n; i++) {
+		const struct metric *metric = &list->v[i];
+		const enum metric_source source = metric->builtin ? FROM_BUILTIN : usual;
+		strings groups = { 0 };
+
+		TRY(strings_split(arena, &groups, *metric->groups ? metric->groups : "No_group",
+				  ";"));
+		TRY(file_under(arena, index, source, "all", metric));
+		TRY(file_under(arena, index, source, metric->name, metric));
+		for (size_t g = 0; g < groups.n; g++)
+			TRY(file_under(arena, index, source, groups.v[g], metric));
+	}
+	return 0;
+}
+
+static int build(struct catalog *catalog)
+{
+	struct metric_index *index;
+
+	ALLOC(&catalog->arena, index, 1);
+	for (size_t source = 0; source < NR_METRIC_SOURCES; source++)
+		index->names[source].ignore_case = true;
+	TRY(file_all(&catalog->arena, index, &catalog->machine->metrics, FROM_MACHINE_FILE));
+	TRY(file_all(&catalog->arena, index, &catalog->metrics, FROM_TABLES));
+	TRY(arena_status(&catalog->arena, 0));
+	index->machine = catalog->machine;
+	catalog->metric_index = index;
+	return 0;
+}
+
+int metric_index_find(struct catalog *catalog, enum metric_source source, const char *name,
+		      const metric_refs **out)
+{
+	static const metric_refs none;
+	size_t i;
+
+	*out = &none;
+	if (!catalog->metric_index || catalog->metric_index->machine != catalog->machine)
+		TRY(build(catalog));
+	if (map_get(&catalog->metric_index->names[source], name, &i))
+		*out = &catalog->metric_index->lists.v[i];
+	return 0;
+}
