@@ -131,12 +131,16 @@ static int do_wait(struct backend *self, const struct wait *wait, struct task_en
 	struct wait own = *wait;
 	const uint64_t start_ns = clock_now(), used_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
 
-	workers_wake(&host->workers, &own);
-	const int wake = tasks_wait(&host->tasks, &own, end);
+	const int done = workers_wake(&host->workers, &own);
+	/* With a timer of its own, the caller would wake in the worker's last moments. */
+	const int wake = done >= 0 && !own.busy && !own.pid
+				 ? tasks_sleep(&host->tasks, NO_DEADLINE, done)
+				 : tasks_wait(&host->tasks, &own, end);
+	const uint64_t end_ns = clock_now();
 
 	if (wake == WAKE_DEADLINE && !host->tasks.clock_folder)
 		host->preempted_ns += own.busy ? clock_lost(start_ns, used_ns)
-					       : clock_now() - MAX(start_ns, own.deadline_ns);
+					       : end_ns - MIN(end_ns, MAX(start_ns, own.deadline_ns));
 	TRY(workers_rest(&host->workers, wake != WAKE_DEADLINE, &host->preempted_ns));
 	return wake;
 }

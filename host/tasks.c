@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* The longest sleep: an interrupt that slips in just before one is seen after it. */
+/* How often a task that is no child of ours is looked at, to see whether it has ended. */
 #define NAP_NS (50 * NS_PER_MS)
 /* A command that got the same Ctrl-C has this long to end by itself, and then to obey SIGTERM. */
 #define INTERRUPT_GRACE_NS (500 * NS_PER_MS)
@@ -139,8 +140,34 @@ static int wait_in_real_time(struct tasks *tasks, const struct wait *wait, bool 
 	return wake;
 }
 
+int tasks_sleep(const struct tasks *tasks, uint64_t deadline_ns, int fd)
+{
+	struct pollfd watched = { .fd = fd, .events = POLLIN };
+	int wake = WAKE_DEADLINE;
+	sigset_t all, before;
+
+	/* Signals come only within the call, so that none slips in between it and the flag. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	for (uint64_t now = clock_now(); wake == WAKE_DEADLINE; now = clock_now()) {
+		const uint64_t left = deadline_ns - now;
+		const struct timespec time = { (time_t)(left / NS_PER_S), (long)(left % NS_PER_S) };
+
+		if (tasks->interrupt && *tasks->interrupt)
+			wake = WAKE_INTERRUPT;
+		else if (now >= deadline_ns || watched.revents)
+			break;
+		else if (ppoll(&watched, 1, &time, &before) < 0 && !tasks->interrupt)
+			wake = WAKE_INTERRUPT;
+	}
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return wake;
+}
+
 int tasks_wait(struct tasks *tasks, const struct wait *wait, struct task_end *end)
 {
+	if (!tasks->clock_folder && !wait->pid && !wait->busy)
+		return tasks_sleep(tasks, wait->deadline_ns, -1);
 	if (!tasks->clock_folder || wait->deadline_ns == NO_DEADLINE)
 		return wait_in_real_time(tasks, wait, true, end);
 	const uint64_t now = tasks_now(tasks),

@@ -29,6 +29,9 @@ int tasks_release(struct tasks *tasks, int pid);
 void tasks_terminate(struct tasks *tasks, int pid, struct task_end *end);
 int task_threads(int pid, struct arena *arena, threads *out);
 
+/* Sleeps in one piece, until the deadline, an interrupt, or `fd` can be read if it is not -1. */
+int tasks_sleep(const struct tasks *tasks, uint64_t deadline_ns, int fd);
+
 /* These work on any task. A zombie has ended. */
 int task_pin(int pid, int cpu);
 bool task_has_ended(int pid);

@@ -141,11 +141,12 @@ static bool has_its_cpu(const struct workers *all, const struct worker *worker)
 	return all->caller.cpu != worker->cpu || all->caller.arrival <= worker->arrival;
 }
 
-void workers_wake(struct workers *all, struct wait *wait)
+int workers_wake(struct workers *all, struct wait *wait)
 {
 	const struct order spin = { .kind = ORDER_SPIN,
 				    .start_ns = clock_now(),
 				    .deadline_ns = wait->deadline_ns };
+	int answers = -1;
 
 	if (!wait->busy)
 		all->caller.arrival = 0;
@@ -155,7 +156,9 @@ void workers_wake(struct workers *all, struct wait *wait)
 		worker->spinning =
 			worker->cpu >= 0 && has_its_cpu(all, worker) && !tell(worker, &spin);
 		wait->busy &= !worker->spinning || worker->cpu != all->caller.cpu;
+		answers = worker->spinning ? worker->answers : answers;
 	}
+	return answers;
 }
 
 int workers_rest(struct workers *all, bool early, uint64_t *lost_ns)

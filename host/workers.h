@@ -30,8 +30,11 @@ int workers_exit(struct workers *all, int pid);
 /* Any task can be pinned; only a worker can be taken off its CPU, with -1. */
 int workers_move(struct workers *all, int pid, int cpu);
 
-/* These go around a wait, which is made idle if a worker has the caller's CPU. */
-void workers_wake(struct workers *all, struct wait *wait);
+/*
+ * These go around a wait, which is made idle if a worker has the caller's CPU. The first returns a
+ * descriptor that can be read once a worker has spun to the deadline, or -1 if none spins.
+ */
+int workers_wake(struct workers *all, struct wait *wait);
 /* Adds the time for which others had their CPUs. */
 int workers_rest(struct workers *all, bool early, uint64_t *lost_ns);
 
