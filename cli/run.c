@@ -3,9 +3,7 @@
 #include "harness/scenario/record.h"
 #include "harness/scenario/results.h"
 #include "host/capture.h"
-#include "host/host.h"
 
-#include <string.h>
 #include <unistd.h>
 
 static const struct option_spec own_options[] = {
@@ -171,9 +169,6 @@ static int start(struct run_job *job, struct call *call)
 static int run(struct call *call)
 {
 	struct run_job job = { .call = call, .files.arena = &call->arena };
-
-	if (call->count == 1 && strcmp(call->args[0], WORKER_OPTION) == 0)
-		host_serve_as_worker(cli_worker_command);
 	const int status = output_close(&job.output, start(&job, call), &call->diag);
 
 	cli_free_runner(&job.runner, &call->diag);

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-const char *const cli_worker_command[] = { "/proc/self/exe", "run", WORKER_OPTION, NULL };
-
 static volatile sig_atomic_t caught;
 
 static void note_signal(int number)
@@ -28,7 +26,6 @@ static void defer_signals(void)
 
 int cli_configure_runner(struct runner *runner, const struct options *options, struct diag *diag)
 {
-	runner->worker_command = cli_worker_command;
 	runner->change_system = options_get(options, "change-system");
 	if (runner->change_system) {
 		runner->interrupt = &caught;

@@ -6,10 +6,6 @@
 #include "harness/scenario/load.h"
 #include "harness/scenario/runner.h"
 
-/* `pmusim run` with this alone is a scenario's task after its exec. */
-#define WORKER_OPTION "--scenario-task"
-extern const char *const cli_worker_command[];
-
 /*
  * Applies the options of the machine, and --change-system. With that one, a signal that would end
  * the process only ends the play, so that its changes are undone.

@@ -139,8 +139,9 @@ static int do_wait(struct backend *self, const struct wait *wait, struct task_en
 	const uint64_t end_ns = clock_now();
 
 	if (wake == WAKE_DEADLINE && !host->tasks.clock_folder)
-		host->preempted_ns += own.busy ? clock_lost(start_ns, used_ns)
-					       : end_ns - MIN(end_ns, MAX(start_ns, own.deadline_ns));
+		host->preempted_ns +=
+			own.busy ? clock_lost(start_ns, used_ns)
+				 : end_ns - MIN(end_ns, MAX(start_ns, own.deadline_ns));
 	TRY(workers_rest(&host->workers, wake != WAKE_DEADLINE, &host->preempted_ns));
 	return wake;
 }
@@ -289,11 +290,6 @@ int host_new(struct backend **out, struct diag *diag)
 void host_watch_interrupt(struct backend *backend, const volatile sig_atomic_t *flag)
 {
 	host_of(backend)->tasks.interrupt = flag;
-}
-
-void host_set_worker_command(struct backend *backend, const char *const *command)
-{
-	host_of(backend)->workers.command = command;
 }
 
 void host_allow_changes(struct backend *backend)

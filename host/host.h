@@ -24,13 +24,6 @@ void host_allow_changes(struct backend *backend);
 /* Ends the tasks that `fork` made, and undoes those changes. Freeing the backend does so too. */
 int host_restore(struct backend *backend, struct diag *diag);
 
-/*
- * A task's `exec` starts `command`, a program that calls host_serve_as_worker() with the same
- * words. Until one is set, `exec` is -ENOSYS.
- */
-void host_set_worker_command(struct backend *backend, const char *const *command);
-_Noreturn void host_serve_as_worker(const char *const *command);
-
 /* Appends the path of every cgroup, "/" first. None if no hierarchy has perf_event. */
 int host_cgroups(struct arena *arena, strings *paths);
 

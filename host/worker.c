@@ -3,14 +3,13 @@
 
 #include "core/base/number.h"
 #include "host/clock.h"
-#include "host/host.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -18,7 +17,6 @@
 #define GLANCE_NS (500 * NS_PER_US)
 
 struct worker_self {
-	const char *const *command;
 	int orders, answers;
 };
 
@@ -43,32 +41,32 @@ static int spin(const struct worker_self *self, const struct order *order)
 	return (int)MIN(lost_us, INT32_MAX);
 }
 
-/* Descriptors are passed through /proc, since a kernel may be built without sockets. */
-static int borrow(int owner, int fd, int mode)
-{
-	char path[64];
+typedef char descriptor_path[64];
 
-	snprintf(path, sizeof(path), "/proc/%d/fd/%d", owner, fd);
-	return open(path, mode | O_CLOEXEC);
+/* Descriptors are passed through /proc, since a kernel may be built without sockets. */
+static char *path_of(const struct order *order, int fd, descriptor_path path)
+{
+	snprintf(path, sizeof(descriptor_path), "/proc/%d/fd/%d", order->owner, fd);
+	return path;
 }
 
-static int start_child(const struct worker_self *self, const struct order *order)
+static int start_child(const struct order *order)
 {
-	return worker_start(self->command, order->kind == ORDER_THREAD,
-			    borrow(order->owner, order->orders, O_RDONLY),
-			    borrow(order->owner, order->answers, O_WRONLY));
+	descriptor_path path;
+	const int orders = open(path_of(order, order->orders, path), O_RDONLY | O_CLOEXEC);
+	const int answers = open(path_of(order, order->answers, path), O_WRONLY | O_CLOEXEC);
+
+	return worker_start(order->kind == ORDER_THREAD, orders, answers);
 }
 
 /* After a successful exec, the new program's first answer is the answer to this order. */
-static int exec_again(const struct worker_self *self)
+static int exec_again(const struct worker_self *self, const struct order *order)
 {
-	char *const *argv;
+	descriptor_path path;
 
-	if (!self->command || self->orders != STDIN_FILENO)
+	if (self->orders != STDIN_FILENO) /* a thread would take the others with it */
 		return -ENOSYS;
-	/* execv leaves its arguments alone, though its prototype does not say so. */
-	memcpy(&argv, &self->command, sizeof(argv));
-	execv(self->command[0], argv);
+	execl(path_of(order, order->program, path), "pmusim-task", (char *)NULL);
 	return -errno;
 }
 
@@ -85,19 +83,19 @@ static void serve(const struct worker_self *self)
 		if (order.kind == ORDER_SPIN)
 			result = spin(self, &order);
 		else if (order.kind == ORDER_EXEC)
-			result = exec_again(self);
+			result = exec_again(self, &order);
 		else
-			result = start_child(self, &order);
+			result = start_child(&order);
 		heard = answer(self->answers, result);
 	}
 	close(self->orders);
 	close(self->answers);
 }
 
-void host_serve_as_worker(const char *const *command)
+static _Noreturn void be_process(void)
 {
 	signal(SIGCHLD, SIG_IGN); /* its children need no reaping */
-	serve(&(struct worker_self){ command, STDIN_FILENO, STDOUT_FILENO });
+	serve(&(struct worker_self){ STDIN_FILENO, STDOUT_FILENO });
 	/* This task alone ends: the threads that it started are tasks of their own. */
 	for (;;)
 		syscall(SYS_exit, 0);
@@ -140,12 +138,12 @@ static int start_process(const struct worker_self *self)
 	    dup2(answers, STDOUT_FILENO) < 0)
 		_exit(1);
 	closefrom(STDERR_FILENO + 1);
-	host_serve_as_worker(self->command);
+	be_process();
 }
 
-int worker_start(const char *const *command, bool thread, int orders, int answers)
+int worker_start(bool thread, int orders, int answers)
 {
-	const struct worker_self self = { command, orders, answers };
+	const struct worker_self self = { orders, answers };
 	int result = orders < 0 || answers < 0 ? -errno : 0;
 	sigset_t all, before;
 
@@ -161,3 +159,10 @@ int worker_start(const char *const *command, bool thread, int orders, int answer
 		close(answers);
 	return result;
 }
+
+#ifdef WORKER_PROGRAM
+int main(void)
+{
+	be_process();
+}
+#endif

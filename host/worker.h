@@ -3,7 +3,12 @@
 #define PMUSIM_HOST_WORKER_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+/* worker.c as a program of its own, which serves on its standard input and output. */
+extern const uint8_t worker_image[];
+extern const size_t worker_image_size;
 
 /* Each but ORDER_REST is answered with an int: a negative errno, a pid, or for a spin the
  * microseconds in which the worker did not have its CPU. */
@@ -12,8 +17,9 @@ enum order_kind { ORDER_SPIN, ORDER_REST, ORDER_FORK, ORDER_THREAD, ORDER_EXEC }
 struct order {
 	uint64_t start_ns, deadline_ns; /* of a spin, which the next order also ends */
 	enum order_kind kind;
-	/* For a new worker: its ends of two pipes, as descriptors of the process `owner`. */
-	int owner, orders, answers;
+	int owner; /* the process whose descriptors these are: */
+	int orders, answers; /* a new worker's ends of its two pipes */
+	int program; /* what an exec starts */
 };
 
 /*
@@ -21,6 +27,6 @@ struct order {
  * `orders` is closed. It takes over the two descriptors. Returns the pid of a process, 0 for a
  * thread, or a negative errno.
  */
-int worker_start(const char *const *command, bool thread, int orders, int answers);
+int worker_start(bool thread, int orders, int answers);
 
 #endif

@@ -9,6 +9,7 @@
 #include "host/worker.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -49,15 +50,14 @@ static void hang_up(const struct worker *worker)
 }
 
 /* `answers` is the new worker's end of that pipe. */
-static int start(struct workers *all, const struct worker *parent, bool thread,
-		 const struct worker *child, int answers)
+static int start(const struct worker *parent, bool thread, const struct worker *child, int answers)
 {
 	if (parent)
 		return ask(parent, &(struct order){ .kind = thread ? ORDER_THREAD : ORDER_FORK,
 						    .owner = getpid(),
 						    .orders = child->orders[0],
 						    .answers = answers });
-	return worker_start(all->command, thread, fcntl(child->orders[0], F_DUPFD_CLOEXEC, 0),
+	return worker_start(thread, fcntl(child->orders[0], F_DUPFD_CLOEXEC, 0),
 			    fcntl(answers, F_DUPFD_CLOEXEC, 0));
 }
 
@@ -76,7 +76,7 @@ int workers_fork(struct workers *all, int parent_pid, bool thread)
 		return -ESRCH;
 	child.pid = pipe2(child.orders, O_CLOEXEC) || pipe2(answers, O_CLOEXEC)
 			    ? -errno
-			    : start(all, parent, thread, &child, answers[1]);
+			    : start(parent, thread, &child, answers[1]);
 	child.answers = answers[0];
 	close(answers[1]);
 	if (child.pid > 0)
@@ -96,8 +96,18 @@ int workers_exec(struct workers *all, int pid)
 
 	if (!worker)
 		return pid ? -ESRCH : -ENOSYS;
-	TRY(ask(worker, &(struct order){ .kind = ORDER_EXEC }));
-	return 0;
+	const struct order order = { .kind = ORDER_EXEC,
+				     .owner = getpid(),
+				     .program = memfd_create("pmusim-task", MFD_CLOEXEC) };
+
+	if (order.program < 0)
+		return -errno;
+	const int answer = write(order.program, worker_image, worker_image_size) < 0
+				   ? -errno
+				   : ask(worker, &order);
+
+	close(order.program);
+	return MIN(answer, 0);
 }
 
 /* The kernel has ended a task's events by the time that /proc shows it as a zombie. */

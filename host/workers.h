@@ -15,7 +15,6 @@ struct worker {
 
 struct workers {
 	struct arena *arena;
-	const char *const *command; /* what an exec starts; may be NULL */
 	VEC(struct worker) live;
 	VEC(int) unreaped; /* our own children among all that there have been; 0 is none */
 	struct worker caller; /* only its place */

@@ -131,7 +131,6 @@ int runner_open_host(struct runner *runner, struct diag *diag)
 		return 0;
 	TRY(open_real_backend(&runner->host, runner->events_dir, diag));
 	host_watch_interrupt(runner->host.backend, runner->interrupt);
-	host_set_worker_command(runner->host.backend, runner->worker_command);
 	if (runner->change_system)
 		host_allow_changes(runner->host.backend);
 	return 0;

@@ -27,7 +27,6 @@ struct runner {
 	/* For the real machine: */
 	bool change_system; /* steps may make and join cgroups, and unplug CPUs */
 	const volatile sig_atomic_t *interrupt; /* as in struct play */
-	const char *const *worker_command; /* as for host_set_worker_command() */
 
 	struct arena arena;
 	struct arena recent; /* results, until runner_forget() */
