@@ -1,30 +1,19 @@
 #include "host/capture.h"
 
 #include "core/abi/generic.h"
-#include "core/machine/load.h"
+#include "core/machine/write.h"
+#include "host/holders.h"
 #include "host/host.h"
+#include "host/survey.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-enum { ASSUMED_COUNTERS = 4, PLACEHOLDER_EVENT = 0xfe };
+enum { PLACEHOLDER_EVENT = 0xfe };
 
 struct capturer {
 	struct capture *capture;
 	struct arena *arena;
 	struct backend *backend;
 	const struct machine *base;
-	struct text unprobed;
-	int probe_error;
 };
-
-static const struct pmu *base_pmu(const struct capturer *c, const struct pmu *pmu)
-{
-	for (size_t i = 0; c->base && i < c->base->hardware.pmus.n; i++)
-		if (pmu_matches(pmu, c->base->hardware.pmus.v[i].family))
-			return &c->base->hardware.pmus.v[i];
-	return NULL;
-}
 
 /* The kernel says whether a generic event exists. Its code comes from sysfs, or the architecture.
  */
@@ -37,7 +26,7 @@ static void probe_table_entry(struct capturer *c, const struct pmu *pmu, uint32_
 	uint32_t alias_type;
 	uint64_t alias_config;
 
-	entry->err = capture_probe_event(c->backend, pmu, type, config);
+	entry->err = probe_event(c->backend, pmu, type, config);
 	if (entry->err)
 		return;
 	entry->encoding.config[0] = PLACEHOLDER_EVENT | (uint64_t)(cache_event_index(config) + 1)
@@ -95,22 +84,9 @@ static int assume_rules(struct capturer *c, struct pmu *pmu)
 
 static int complete_pmu(struct capturer *c, struct pmu *pmu)
 {
-	const struct pmu *known = base_pmu(c, pmu);
+	const struct pmu *known = probe_known_pmu(c->base, pmu);
 
 	pmu->catalog = known ? known->catalog : (aliases){ 0 };
-	if (!pmu_has_counters(pmu))
-		return 0;
-	pmu->counters = known ? known->counters : ASSUMED_COUNTERS;
-	pmu->fixed_counters = known ? known->fixed_counters : 0;
-	pmu->validates_groups = true;
-	const int err = capture_probe_counters(c->backend, pmu);
-
-	if (err) {
-		text_add(&c->unprobed, "%s%s", c->unprobed.length ? ", " : "", pmu->name);
-		c->probe_error = err;
-	}
-	if (known)
-		pmu->constraints = known->constraints;
 	c->capture->has_core_pmu |= pmu_is_core(pmu);
 	return pmu_is_core(pmu) && !known ? assume_rules(c, pmu) : 0;
 }
@@ -132,32 +108,33 @@ static int add_notes(struct capturer *c, const struct machine *machine)
 					 "registers and the codes of its cache events: every event "
 					 "is taken to fit any general counter",
 					 machine->hardware.cpuid)));
-	if (c->probe_error)
+	else if (c->base->architectural)
 		TRY(note(c, arena_printf(c->arena,
-					 "could not probe the counters of %s (%s), so their "
-					 "numbers are assumed",
-					 text_get(&c->unprobed), strerror(-c->probe_error))));
+					 "Linux %s does not know this CPU and gives it the "
+					 "architectural driver, which opens groups that the chip "
+					 "cannot count",
+					 machine->kernel.release)));
+	struct kernel_config plain;
+
+	if (kernel_select(&plain, machine->kernel.release) == -ERANGE)
+		TRY(note(c, kernel_caveat(c->arena, &machine->kernel)));
 	return 0;
 }
 
-static int write_text(struct capturer *c, const struct machine *machine)
+static int write_text(struct capturer *c, const struct machine *machine, const struct survey *survey)
 {
-	char *bytes = NULL;
-	size_t length;
-	FILE *stream = open_memstream(&bytes, &length);
+	struct yaml *root = yaml_new_map(c->arena, YAML_BLOCK);
+	struct perf_holders holders;
 
-	if (!stream)
-		return -ENOMEM;
 	for (size_t i = 0; i < c->capture->notes.n; i++)
-		fprintf(stream, "# %s\n", c->capture->notes.v[i]);
-	int err = machine_write(stream, machine, c->base);
-
-	if (fclose(stream) || !bytes)
-		err = -ENOMEM;
-	if (!err)
-		c->capture->text = arena_strdup(c->arena, bytes);
-	free(bytes);
-	return err;
+		yaml_add_comment(root, c->capture->notes.v[i]);
+	machine_write(c->arena, root, machine, c->base);
+	if (survey_found_rivals(survey)) {
+		TRY(perf_holders_find(c->arena, "/proc", &holders));
+		survey_write_rivals(survey, root, perf_holders_text(c->arena, &holders));
+	}
+	c->capture->text = yaml_text(root);
+	return 0;
 }
 
 static int capture_with(struct capturer *c)
@@ -166,24 +143,30 @@ static int capture_with(struct capturer *c)
 	struct machine machine = *seen;
 
 	c->base = c->capture->use_builtin && machine_core_pmu(seen, -1) ? seen->model : NULL;
+	struct survey survey = { .arena = c->arena, .backend = c->backend, .model = c->base };
+
+	TRY(survey_run(&survey));
 	machine.name = "captured";
 	machine.constraints_unknown = !c->base;
-	memset(&machine.hardware.pmus, 0, sizeof(machine.hardware.pmus));
-	for (size_t i = 0; i < seen->hardware.pmus.n; i++) {
-		struct pmu pmu = seen->hardware.pmus.v[i];
-
-		TRY(complete_pmu(c, &pmu));
-		PUSH(c->arena, machine.hardware.pmus, pmu);
-	}
+	machine.hardware.pmus.v = survey.pmus;
+	for (size_t i = 0; i < seen->hardware.pmus.n; i++)
+		TRY(complete_pmu(c, &survey.pmus[i]));
 	TRY(add_notes(c, &machine));
-	return write_text(c, &machine);
+	for (size_t i = 0; i < survey.notes.n; i++)
+		PUSH(c->arena, c->capture->notes, survey.notes.v[i]);
+	return write_text(c, &machine, &survey);
+}
+
+int capture_probe_counters(struct backend *backend, struct pmu *pmu)
+{
+	struct counter_set unused;
+
+	return probe_counters(backend, pmu, probe_known_pmu(backend->machine->model, pmu), &unused);
 }
 
 int capture_host(struct capture *capture, struct diag *diag)
 {
-	struct capturer c = { .capture = capture,
-			      .arena = capture->arena,
-			      .unprobed.arena = capture->arena };
+	struct capturer c = { .capture = capture, .arena = capture->arena };
 
 	TRY(host_new(&c.backend, diag));
 	const int err = capture_with(&c);

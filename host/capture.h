@@ -9,7 +9,7 @@ struct capture {
 	struct arena *arena;
 	bool use_builtin; /* extend the built-in machine of the same CPU, if there is one */
 
-	const char *text; /* the machine file */
+	const char *text; /* the machine file, with pinned users as its rivals */
 	bool has_core_pmu;
 	strings notes; /* what it could not learn */
 };
@@ -21,9 +21,5 @@ int capture_host(struct capture *capture, struct diag *diag);
  * a copy of one of the backend's. Fails with the errno that kept it from finding out.
  */
 int capture_probe_counters(struct backend *backend, struct pmu *pmu);
-
-/* Opens one disabled event on a PMU and closes it again. */
-int capture_probe_event(struct backend *backend, const struct pmu *pmu, uint32_t type,
-			uint64_t config);
 
 #endif

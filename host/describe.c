@@ -130,14 +130,80 @@ static int read_topology(struct machine *machine, struct diag *diag)
 	return 0;
 }
 
-/* Names are the one thing that sysfs lacks and counting needs, so they come from the built-in
- * model. */
+/* Loads a built-in machine as this kernel would drive it. */
+static int load_model(struct machine *machine, const char *name, struct diag *diag)
+{
+	struct arena *arena = &machine->arena;
+	struct kernel_config plain;
+	struct node *settings = NULL;
+	const bool too_old = kernel_select(&plain, machine->kernel.release) == -ERANGE;
+
+	TRY(machine_add_setting(arena, &settings,
+				arena_printf(arena, "kernel=%s",
+					     too_old ? OLDEST_KERNEL : machine->kernel.release),
+				diag));
+	for (size_t i = 0; i < NR_KERNEL_RULES; i++)
+		if (machine->kernel.rules[i] != plain.rules[i])
+			TRY(machine_add_setting(arena, &settings,
+						arena_printf(arena, "rules.%s=%d", kernel_rules[i].name,
+							     machine->kernel.rules[i]),
+						diag));
+	machine_free(machine->model);
+	machine->model = NULL;
+	return machine_load(&machine->model,
+			    &(struct machine_source){ .name = name, .settings = settings }, diag);
+}
+
+/* What the Intel driver calls itself, or "" for another driver. */
+static const char *driver_name(const struct machine *machine)
+{
+	const struct pmu *core = machine_core_pmu(machine, -1);
+
+	for (size_t i = 0; core && i < core->capabilities.n; i++)
+		if (strcmp(core->capabilities.v[i].name, "pmu_name") == 0)
+			return core->capabilities.v[i].value;
+	return "";
+}
+
+/* Vendors backport, and the version does not say what. Where sysfs shows a rule, sysfs decides. */
+static void observe_rules(struct machine *machine)
+{
+	bool *rules = machine->kernel.rules;
+
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++) {
+		const struct pmu *pmu = &machine->hardware.pmus.v[i];
+		const struct alias *reference = alias_find(&pmu->aliases, "ref-cycles");
+
+		rules[RULE_HYBRID_PMUS] |= pmu->driver == DRIVER_X86 && pmu->lists_cpus;
+		rules[RULE_TOPDOWN_METRICS] |= pmu->topdown_metrics > 0;
+		rules[RULE_BRANCH_COUNTERS] |= pmu_capability(pmu, "branch_counter_nr") > 0;
+		rules[RULE_REF_CYCLES_GENERAL] |= reference && strstr(reference->terms, "event=0x3c");
+		rules[RULE_AMD_UMC] |= pmu_matches(pmu, "amd_umc");
+		rules[RULE_AMD_CORE_ENERGY] |= pmu_matches(pmu, "power_core");
+	}
+}
+
+static int find_model(struct machine *machine, const char *name, struct diag *diag)
+{
+	const char *driver = driver_name(machine);
+	const bool generic = strncmp(driver, "generic_arch", strlen("generic_arch")) == 0;
+
+	TRY(load_model(machine, name, diag));
+	const struct node *named = node_get(machine->model->tree, "model_rule");
+	const int rule = named ? kernel_rule_named(named->text) : -1;
+
+	if (!*driver || rule < 0 || generic == machine->model->architectural)
+		return 0;
+	machine->kernel.rules[rule] = !generic;
+	return load_model(machine, name, diag);
+}
+
+/* Names are the one thing that sysfs lacks and counting needs: the built-in model lends them. */
 static int borrow_names(struct machine *machine, struct diag *diag)
 {
-	const struct machine_source source = { .name = machine_builtin_for(
-						       machine->hardware.cpuid) };
+	const char *name = machine_builtin_for(machine->hardware.cpuid);
 
-	if (!source.name) {
+	if (!name) {
 		PUSH(&machine->arena, machine->metrics,
 		     (struct metric){ .name = "ipc",
 				      .expression = "instructions / cycles",
@@ -147,7 +213,8 @@ static int borrow_names(struct machine *machine, struct diag *diag)
 				      .builtin = true });
 		return 0;
 	}
-	TRY(machine_load(&machine->model, &source, diag));
+	TRY(find_model(machine, name, diag));
+	machine->architectural = machine->model->architectural;
 	machine->metrics = machine->model->metrics;
 	for (size_t i = 0; i < machine->hardware.pmus.n; i++) {
 		struct pmu *pmu = &machine->hardware.pmus.v[i];
@@ -198,6 +265,7 @@ static int describe(struct machine *machine, struct diag *diag)
 	machine->limits.descriptors = files.rlim_cur;
 	machine->limits.descriptors_hard = files.rlim_max;
 	TRY(describe_pmus(machine, x86));
+	observe_rules(machine);
 	return borrow_names(machine, diag);
 }
 

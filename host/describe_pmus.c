@@ -125,7 +125,7 @@ static int count_topdown_metrics(const struct pmu *pmu)
 	return count;
 }
 
-static int read_pmu(struct machine *machine, struct pmu *pmu, bool x86)
+static int read_pmu(struct machine *machine, struct pmu *pmu, bool x86, int usual_interval_ms)
 {
 	const struct pmu_reader r = { &machine->arena, pmu };
 	const char *type = pmu_file(&r, "", "type", ""),
@@ -147,8 +147,10 @@ static int read_pmu(struct machine *machine, struct pmu *pmu, bool x86)
 	pmu->scope = cpumask && !pmu_is_core(pmu) && !pmu_is_software(pmu)
 			     ? guess_scope(machine, pmu)
 			     : SCOPE_CPU;
-	pmu->mux_interval_ns =
-		NS_PER_MS * (interval && parse_u64(interval, &number) && number ? number : 4);
+	/* A PMU that shares another's timer, as on a hybrid before 6.2, shows 0. */
+	if (!interval || !parse_u64(interval, &number) || !number)
+		number = (uint64_t)MAX(usual_interval_ms, 1);
+	pmu->mux_interval_ns = NS_PER_MS * number;
 	pmu->pfm_name = pmu_is_core(pmu) ? "" : NULL;
 	for (size_t i = 0; i < NR_GENERIC_EVENTS; i++)
 		pmu->generic[i].err = -ENOENT;
@@ -165,13 +167,15 @@ static int read_pmu(struct machine *machine, struct pmu *pmu, bool x86)
 
 int describe_pmus(struct machine *machine, bool x86)
 {
+	const int interval_ms =
+		sysfs_int(&machine->arena, PMU_FOLDER "/software/perf_event_mux_interval_ms", 4);
 	strings names = { 0 };
 
 	TRY(sysfs_list(&machine->arena, PMU_FOLDER, &names));
 	for (size_t i = 0; i < names.n; i++) {
 		struct pmu pmu = { .name = names.v[i], .family = names.v[i] };
 
-		TRY(read_pmu(machine, &pmu, x86));
+		TRY(read_pmu(machine, &pmu, x86, interval_ms));
 	}
 	return 0;
 }

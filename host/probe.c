@@ -1,43 +1,37 @@
-/* Finds out how many counters a PMU has, by building groups until the kernel objects. */
+#include "host/probe.h"
+
 #include "core/abi/readout.h"
 #include "core/base/number.h"
-#include "host/capture.h"
 
-/* A group under construction. Its leader stays disabled, so it takes no counter from anyone. */
-struct probe {
-	struct backend *backend;
-	const struct pmu *pmu;
-	int handles[MAX_COUNTERS];
-	int count;
-};
+#include <inttypes.h>
 
-static struct open_call call_for(const struct pmu *pmu, uint32_t type, uint64_t config, int leader)
+enum { ASSUMED_COUNTERS = 4, ARM_CYCLES = 0x11, UNCORE_FIXED = 0xff };
+
+/* The event that each of x86's fixed counters counts. */
+static const uint64_t x86_fixed[] = { 0x00c0, 0x003c, 0x0300, TOPDOWN_SLOTS, 0x0073, 0x019c, 0x02c2 };
+
+static int add(struct probe *p, uint32_t type, uint64_t config)
 {
-	const bool core = pmu_is_core(pmu);
+	const bool core = pmu_is_core(p->pmu), leads = !p->count;
 	struct open_call call = {
 		/* Arm validates a disabled leader only if it would be enabled at exec. */
 		.attr = { .size = sizeof(call.attr),
 			  .type = type,
 			  .config = config,
 			  .read_format = FORMAT_TIMES,
-			  .disabled = leader < 0,
-			  .enable_on_exec = core && leader < 0,
+			  .disabled = leads,
+			  .pinned = leads && p->pinned,
+			  .enable_on_exec = core && leads && p->pid >= 0,
 			  .exclude_kernel = core,
 			  .exclude_hv = core },
-		.pid = core ? 0 : -1,
-		.cpu = core ? -1 : cpuset_next(&pmu->cpus, -1),
-		.group = leader,
+		.pid = p->pid,
+		.cpu = p->cpu,
+		.group = leads ? -1 : p->handles[0],
 		.flags = PERF_FLAG_FD_CLOEXEC,
 	};
 
-	if (attr_is_generic(&call.attr) && pmu->lists_cpus && pmu->driver == DRIVER_X86)
-		call.attr.config |= (uint64_t)pmu->type << EXTENDED_TYPE_SHIFT;
-	return call;
-}
-
-static int add(struct probe *p, uint32_t type, uint64_t config)
-{
-	const struct open_call call = call_for(p->pmu, type, config, p->count ? p->handles[0] : -1);
+	if (attr_is_generic(&call.attr) && p->pmu->lists_cpus && p->pmu->driver == DRIVER_X86)
+		call.attr.config |= (uint64_t)p->pmu->type << EXTENDED_TYPE_SHIFT;
 	const int handle = p->backend->ops->open(p->backend, &call);
 
 	TRY(handle);
@@ -45,44 +39,133 @@ static int add(struct probe *p, uint32_t type, uint64_t config)
 	return 0;
 }
 
-static void drop(struct probe *p, int keep)
+/* The first event code from 1 up that no known constraint names. */
+static uint64_t general_code(const struct pmu *pmu)
+{
+	int code = 1;
+
+	for (size_t i = 0; i < pmu->constraints.n; i++) {
+		const struct constraint *rule = &pmu->constraints.v[i];
+
+		if (code >= rule->first_event && code <= rule->last_event &&
+		    rule->last_event < UNCORE_FIXED - 1) {
+			code = rule->last_event + 1;
+			i = SIZE_MAX; /* start again */
+		}
+	}
+	return (uint64_t)code;
+}
+
+int probe_add_general(struct probe *p)
+{
+	if (p->pmu->driver == DRIVER_X86)
+		return add(p, PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES);
+	return add(p, p->pmu->type, general_code(p->pmu));
+}
+
+const char *probe_general_terms(struct arena *arena, const struct pmu *pmu)
+{
+	if (pmu->driver == DRIVER_X86 && alias_find(&pmu->aliases, "branch-misses"))
+		return "branch-misses";
+	return arena_printf(arena, "config=%#" PRIx64, general_code(pmu));
+}
+
+static int possible_fixed(const struct pmu *pmu)
+{
+	return pmu->driver == DRIVER_X86 ? (int)COUNT_OF(x86_fixed)
+					 : pmu->driver == DRIVER_ARM || pmu->driver == DRIVER_UNCORE;
+}
+
+static uint64_t fixed_code(const struct pmu *pmu, int fixed)
+{
+	if (pmu->driver == DRIVER_X86)
+		return x86_fixed[fixed];
+	return pmu->driver == DRIVER_ARM ? ARM_CYCLES : UNCORE_FIXED;
+}
+
+int probe_add_fixed(struct probe *p, int fixed)
+{
+	return add(p, p->pmu->type, fixed_code(p->pmu, fixed));
+}
+
+bool probe_only_fixed(const struct pmu *pmu, int fixed)
+{
+	/* Event code 0 is no event: it only names a counter. */
+	return !pmu_is_core(pmu) || !(fixed_code(pmu, fixed) & 0xff);
+}
+
+const char *probe_fixed_terms(struct arena *arena, const struct pmu *pmu, int fixed)
+{
+	return arena_printf(arena, "config=%#" PRIx64, fixed_code(pmu, fixed));
+}
+
+void probe_drop(struct probe *p, int keep)
 {
 	while (p->count > keep)
 		p->backend->ops->close(p->backend, p->handles[--p->count]);
 }
 
-int capture_probe_event(struct backend *backend, const struct pmu *pmu, uint32_t type,
-			uint64_t config)
+int probe_start(struct probe *p)
 {
-	struct probe p = { .backend = backend, .pmu = pmu };
+	return p->backend->ops->control(p->backend, p->handles[0], CONTROL_ENABLE, false);
+}
+
+int probe_stop(struct probe *p)
+{
+	return p->backend->ops->control(p->backend, p->handles[0], CONTROL_DISABLE, false);
+}
+
+int probe_share(struct probe *p, double *share)
+{
+	uint64_t words[3] = { 0 };
+
+	TRY(p->backend->ops->read(p->backend, p->handles[0], words, sizeof(words)));
+	*share = words[1] ? (double)words[2] / (double)words[1] : 0;
+	return 0;
+}
+
+/* A probe that needs the least privilege, and that validation alone answers. */
+static struct probe idle_probe(struct backend *backend, const struct pmu *pmu)
+{
+	const bool core = pmu_is_core(pmu);
+
+	return (struct probe){ .backend = backend,
+			       .pmu = pmu,
+			       .pid = core ? 0 : -1,
+			       .cpu = core ? -1 : cpuset_next(&pmu->cpus, -1) };
+}
+
+int probe_event(struct backend *backend, const struct pmu *pmu, uint32_t type, uint64_t config)
+{
+	struct probe p = idle_probe(backend, pmu);
 	const int err = add(&p, type, config);
 
-	drop(&p, 0);
+	probe_drop(&p, 0);
 	return err;
 }
 
-/* An event that any general counter, and no fixed one, can count. */
-static int add_general(struct probe *p)
+const struct pmu *probe_known_pmu(const struct machine *model, const struct pmu *pmu)
 {
-	if (p->pmu->driver == DRIVER_X86)
-		return add(p, PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES);
-	return add(p, p->pmu->type, 1);
+	for (size_t i = 0; model && i < model->hardware.pmus.n; i++) {
+		const struct pmu *known = &model->hardware.pmus.v[i];
+
+		if (pmu_matches(pmu, known->family))
+			return known;
+	}
+	return NULL;
 }
 
 /* With the general counters full, whatever the group still takes has a fixed counter. */
-static int count_fixed(struct probe *p)
+static uint32_t find_fixed(struct probe *p)
 {
-	static const uint64_t x86[] = { 0x00c0, 0x003c, 0x0300, TOPDOWN_SLOTS };
-	int fixed = 0;
+	uint32_t found = 0;
 
 	if (p->pmu->driver == DRIVER_UNCORE)
-		return capture_probe_event(p->backend, p->pmu, p->pmu->type, 0xff) == 0;
-	if (p->pmu->driver == DRIVER_ARM)
-		return add(p, p->pmu->type, 0x11) == 0;
-	while (p->pmu->driver == DRIVER_X86 && fixed < (int)COUNT_OF(x86) &&
-	       add(p, p->pmu->type, x86[fixed]) == 0)
-		fixed++;
-	return fixed;
+		return probe_event(p->backend, p->pmu, p->pmu->type, UNCORE_FIXED) == 0;
+	for (int fixed = 0; fixed < possible_fixed(p->pmu); fixed++)
+		if (probe_add_fixed(p, fixed) == 0)
+			found |= 1U << fixed;
+	return found;
 }
 
 /* Whether the group gets on the PMU. Returns 1 if it does. */
@@ -93,42 +176,60 @@ static int runs(struct probe *p)
 					   ops->now(p->backend) + 3 * p->pmu->mux_interval_ns,
 				   .busy = true };
 	struct task_end unused;
-	uint64_t words[3] = { 0 };
+	double share;
 
-	TRY(ops->control(p->backend, p->handles[0], CONTROL_ENABLE, false));
+	TRY(probe_start(p));
 	TRY(ops->wait(p->backend, &wait, &unused));
-	TRY(ops->control(p->backend, p->handles[0], CONTROL_DISABLE, false));
-	TRY(ops->read(p->backend, p->handles[0], words, sizeof(words)));
-	return words[2] > 0;
+	TRY(probe_stop(p));
+	TRY(probe_share(p, &share));
+	return share > 0;
 }
 
-static int probe(struct probe *p, struct pmu *pmu)
+static int count_counters(struct probe *p, struct pmu *pmu, const struct pmu *known,
+			  struct counter_set *all)
 {
 	int err = 0;
 
 	while (!err && p->count <= MAX_GENERAL_COUNTERS)
-		err = add_general(p);
+		err = probe_add_general(p);
 	if (!p->count || (err && err != -EINVAL && err != -ENOSPC))
 		return err;
 	pmu->validates_groups = err;
-	/* A driver that takes anything shows its size only in the largest group that runs. */
-	for (int ran = err; !ran && p->count;) {
-		drop(p, p->count - 1);
-		ran = p->count ? runs(p) : 0;
-		TRY(ran);
+	if (err) {
+		all->general = p->count;
+		all->fixed = find_fixed(p);
+		return 0;
 	}
-	if (!p->count)
-		return -EBUSY;
-	pmu->counters = p->count;
-	pmu->fixed_counters = pmu->validates_groups ? count_fixed(p) : 0;
-	return 0;
+	/*
+	 * A driver that takes anything shows its size only in the largest group that runs, and
+	 * pinned users make that too small.
+	 */
+	for (int ran = 0; !ran && p->count > (known ? known->counters + 1 : 1);) {
+		probe_drop(p, p->count - 1);
+		ran = runs(p);
+		TRY(ran);
+		if (ran) {
+			*all = (struct counter_set){ p->count, 0 };
+			return 0;
+		}
+	}
+	return known ? 0 : -EBUSY;
 }
 
-int capture_probe_counters(struct backend *backend, struct pmu *pmu)
+int probe_counters(struct backend *backend, struct pmu *pmu, const struct pmu *known,
+		   struct counter_set *all)
 {
-	struct probe p = { .backend = backend, .pmu = pmu };
-	const int err = probe(&p, pmu);
+	struct probe p = idle_probe(backend, pmu);
 
-	drop(&p, 0);
+	*all = (struct counter_set){ known ? known->counters : ASSUMED_COUNTERS,
+				     known ? (uint32_t)BIT(known->fixed_counters) - 1 : 0 };
+	pmu->validates_groups = !known || known->validates_groups;
+	if (known)
+		pmu->constraints = known->constraints;
+	const int err = count_counters(&p, pmu, known, all);
+
+	probe_drop(&p, 0);
+	pmu->counters = all->general;
+	pmu->fixed_counters = all->fixed ? 32 - __builtin_clz(all->fixed) : 0;
 	return err;
 }

@@ -4,6 +4,8 @@
 
 #include "core/machine/overlay.h"
 
+#define ARCHITECTURAL_PART "parts/intel-architectural"
+
 /*
  * If the kernel lacks the machine's `model_rule`, or cannot drive a hybrid, puts the architectural
  * driver's one PMU in place of all that depend on the model. Returns 1 if it did.

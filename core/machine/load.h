@@ -1,11 +1,9 @@
-/* Machine files: the built-in ones, extending, settings, and writing one. */
+/* Machine files: finding, extending and changing them. */
 #ifndef PMUSIM_CORE_MACHINE_LOAD_H
 #define PMUSIM_CORE_MACHINE_LOAD_H
 
 #include "core/machine/builtin.h"
 #include "core/machine/machine.h"
-
-#include <stdio.h>
 
 struct machine_source {
 	const char *name; /* a built-in name, a common name, a CPU id or a path */
@@ -24,11 +22,5 @@ int machine_add_setting(struct arena *arena, struct node **settings, const char 
 /* Adds a key and a YAML value to such a map. */
 int machine_put_setting(struct arena *arena, struct node **settings, const char *key,
 			const struct node *value);
-
-/*
- * Writes what sysfs and probing show of `machine`. With a `base`, the file extends that built-in
- * machine, which gives the constraints; without, generic events come from the PMU's tables.
- */
-int machine_write(FILE *out, const struct machine *machine, const struct machine *base);
 
 #endif

@@ -1,39 +1,61 @@
-/* Writes a machine as a machine file. */
+#include "core/machine/write.h"
+
 #include "core/abi/generic.h"
 #include "core/base/number.h"
-#include "core/base/quote.h"
-#include "core/machine/load.h"
+#include "core/machine/architectural.h"
+#include "core/machine/merge.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-struct writer {
-	FILE *out;
-	struct arena arena;
+struct machine_writer {
+	struct arena *arena;
 	const struct machine *machine, *base;
+	uint64_t interval_ns; /* of most PMUs */
 };
 
-static const char *quoted(struct writer *w, const char *text)
+static void write_kernel(struct yaml *root, const struct kernel_config *kernel)
 {
-	return quote_json(&w->arena, text);
-}
+	struct kernel_config plain = *kernel;
+	const bool too_old = kernel_select(&plain, kernel->release) == -ERANGE;
+	struct yaml *rules = NULL;
 
-static void write_topology(struct writer *w)
-{
-	fputs("cpus:\n", w->out);
-	FOR_EACH_CPU(number, &w->machine->hardware.online) {
-		const struct cpu *cpu = &w->machine->hardware.cpus[number];
-
-		fprintf(w->out, "  - {cpu: %d, socket: %d, die: %d, core: %d, node: %d%s}\n",
-			number, cpu->socket, cpu->die, cpu->core, cpu->node,
-			cpu->small ? ", small: true" : "");
+	if (kernel->stated)
+		yaml_add_string(root, "kernel", too_old ? OLDEST_KERNEL : kernel->release);
+	for (size_t i = 0; i < NR_KERNEL_RULES; i++) {
+		if (kernel->rules[i] == plain.rules[i])
+			continue;
+		if (!rules)
+			rules = yaml_add_map(root, "rules", YAML_FLOW);
+		yaml_add_bool(rules, kernel_rules[i].name, kernel->rules[i]);
 	}
 }
 
-static void write_aliases(struct writer *w, const char *key, const aliases *list,
-			  const struct pmu *pmu)
+static void write_topology(struct yaml *root, const struct hardware *hardware)
 {
-	bool started = false;
+	struct yaml *cpus = yaml_add_list(root, "cpus", YAML_BLOCK);
+
+	FOR_EACH_CPU(number, &hardware->online) {
+		const struct cpu *cpu = &hardware->cpus[number];
+		struct yaml *entry = yaml_add_map(cpus, NULL, YAML_FLOW);
+
+		yaml_add_plain(entry, "cpu", "%d", number);
+		yaml_add_plain(entry, "socket", "%d", cpu->socket);
+		yaml_add_plain(entry, "die", "%d", cpu->die);
+		yaml_add_plain(entry, "core", "%d", cpu->core);
+		yaml_add_plain(entry, "node", "%d", cpu->node);
+		if (cpu->small)
+			yaml_add_bool(entry, "small", true);
+	}
+}
+
+/* Names of `inherited`, which may be NULL, that the list lacks are removed. */
+static void write_aliases(struct yaml *parent, const char *key, const struct pmu *pmu,
+			  const aliases *list, const aliases *inherited)
+{
+	struct yaml *map = list->n || (inherited && inherited->n)
+				   ? yaml_add_map(parent, key, YAML_BLOCK)
+				   : NULL;
 
 	for (size_t i = 0; i < list->n; i++) {
 		const struct alias *alias = &list->v[i];
@@ -42,128 +64,229 @@ static void write_aliases(struct writer *w, const char *key, const aliases *list
 
 		if (pmu_encode(pmu, alias->terms, &encoding, NOWHERE, &unused))
 			continue;
-		if (!started)
-			fprintf(w->out, "    %s:\n", key);
-		started = true;
-		fprintf(w->out, "      %s: {terms: %s", quoted(w, alias->name),
-			quoted(w, alias->terms));
+		struct yaml *entry = yaml_add_map(map, alias->name, YAML_FLOW);
+
+		yaml_add_string(entry, "terms", alias->terms);
 		if (alias->scale)
-			fprintf(w->out, ", scale: %s", quoted(w, alias->scale));
+			yaml_add_string(entry, "scale", alias->scale);
 		if (alias->unit)
-			fprintf(w->out, ", unit: %s", quoted(w, alias->unit));
-		fprintf(w->out, "%s%s}\n", alias->per_package ? ", per_package: true" : "",
-			alias->snapshot ? ", snapshot: true" : "");
+			yaml_add_string(entry, "unit", alias->unit);
+		if (alias->per_package)
+			yaml_add_bool(entry, "per_package", true);
+		if (alias->snapshot)
+			yaml_add_bool(entry, "snapshot", true);
 	}
+	for (size_t i = 0; inherited && i < inherited->n; i++)
+		if (!alias_find(list, inherited->v[i].name))
+			yaml_add_string(map, inherited->v[i].name, NULL);
 }
 
-static void write_table(struct writer *w, uint32_t type, uint64_t config,
-			const struct table_entry *entry)
+static void write_table_entry(struct yaml *table, const char *name, const struct table_entry *entry)
 {
-	const char *name = generic_name(&w->arena, type, config);
-
 	if (entry->err)
-		fprintf(w->out, "      %s: %s\n", name,
-			entry->err == -EINVAL ? "EINVAL" : "ENOENT");
+		yaml_add_string(table, name, entry->err == -EINVAL ? "EINVAL" : "ENOENT");
 	else
-		fprintf(w->out, "      %s: \"config=%#" PRIx64 ",config1=%#" PRIx64 "\"\n", name,
-			entry->encoding.config[0], entry->encoding.config[1]);
+		yaml_add_plain(table, name, "config=%#" PRIx64 ",config1=%#" PRIx64,
+			       entry->encoding.config[0], entry->encoding.config[1]);
 }
 
-static void write_constraint(struct writer *w, const struct constraint *rule)
+static void write_constraint(struct yaml *list, const struct constraint *rule)
 {
-	fprintf(w->out, "      - {event: %#x..%#x, counters: 0x%" PRIx64,
-		(unsigned int)rule->first_event, (unsigned int)rule->last_event,
-		rule->counters & GENERAL_COUNTERS);
-	if (rule->counters > GENERAL_COUNTERS)
-		fprintf(w->out, ", fixed: %d",
-			__builtin_ctzll(rule->counters >> FIRST_FIXED_COUNTER));
+	struct yaml *entry = yaml_add_map(list, NULL, YAML_FLOW);
+
+	yaml_add_plain(entry, "event", "%#x..%#x", (unsigned int)rule->first_event,
+		       (unsigned int)rule->last_event);
 	if (rule->umask >= 0)
-		fprintf(w->out, ", umask: %#x", (unsigned int)rule->umask);
-	fprintf(w->out, "%s}\n", rule->exact ? ", exact: true" : "");
+		yaml_add_plain(entry, "umask", "%#x", (unsigned int)rule->umask);
+	if (rule->exact)
+		yaml_add_bool(entry, "exact", true);
+	if (rule->precise)
+		yaml_add_plain(entry, "precise", "%d", rule->precise);
+	yaml_add_plain(entry, "counters", "0x%" PRIx64, rule->counters & GENERAL_COUNTERS);
+	if (rule->counters > GENERAL_COUNTERS)
+		yaml_add_plain(entry, "fixed", "%d",
+			       __builtin_ctzll(rule->counters >> FIRST_FIXED_COUNTER));
 }
 
-/* What a PMU needs when no base gives it. */
-static void write_rules(struct writer *w, const struct pmu *pmu)
+/* What a PMU needs when no base knows it. */
+static void write_rules(const struct machine_writer *w, struct yaml *entry, const struct pmu *pmu)
 {
-	if (pmu->topdown_metrics)
-		fprintf(w->out, "    topdown_metrics: %d\n", pmu->topdown_metrics);
-	if (pmu->constraints.n)
-		fputs("    constraints:\n", w->out);
+	struct yaml *list = pmu->constraints.n ? yaml_add_list(entry, "constraints", YAML_BLOCK) : NULL;
+
 	for (size_t i = 0; i < pmu->constraints.n; i++)
-		write_constraint(w, &pmu->constraints.v[i]);
-	write_aliases(w, "events", &pmu->catalog, pmu);
+		write_constraint(list, &pmu->constraints.v[i]);
 	if (!pmu_is_core(pmu))
 		return;
-	fputs("    generic:\n", w->out);
+	struct yaml *table = yaml_add_map(entry, "generic", YAML_BLOCK);
+
 	for (uint64_t i = 0; i < NR_GENERIC_EVENTS; i++)
-		write_table(w, PERF_TYPE_HARDWARE, i, &pmu->generic[i]);
+		write_table_entry(table, generic_name(w->arena, PERF_TYPE_HARDWARE, i),
+				  &pmu->generic[i]);
 	for (int i = 0; i < NR_CACHE_EVENTS; i++)
 		if (pmu->cache[i].err != -ENOENT)
-			write_table(w, PERF_TYPE_HW_CACHE, cache_event_config(i), &pmu->cache[i]);
+			write_table_entry(table,
+					  generic_name(w->arena, PERF_TYPE_HW_CACHE,
+						       cache_event_config(i)),
+					  &pmu->cache[i]);
 }
 
-static void write_pmu(struct writer *w, const struct pmu *pmu)
+/* Lists of words, and maps of a few, go on one line. */
+static enum yaml_layout layout_of(const struct node *node)
 {
-	fprintf(w->out, "  %s:\n    type: %" PRIu32 "\n    driver: %s\n", quoted(w, pmu->name),
-		pmu->type, driver_names[pmu->driver]);
-	if (pmu_needs_cpu(pmu))
-		fprintf(w->out, "    scope: %s\n", scope_names[pmu->scope]);
-	if (pmu_needs_cpu(pmu) || pmu->lists_cpus)
-		fprintf(w->out, "    cpumask: \"%s\"\n", cpuset_format(&w->arena, &pmu->cpus));
-	fprintf(w->out, "    mux_interval: %" PRIu64 "ms\n", pmu->mux_interval_ns / NS_PER_MS);
-	if (pmu_has_counters(pmu))
-		fprintf(w->out,
-			"    counters: %d\n    fixed_counters: %d\n    validates_groups: %s\n",
-			pmu->counters, pmu->fixed_counters,
-			pmu->validates_groups ? "true" : "false");
+	enum { SHORT_MAP = 3 };
+
+	FOR_EACH_CHILD(child, node)
+		if (child->kind == NODE_MAP || child->kind == NODE_LIST)
+			return YAML_BLOCK;
+	return node->kind == NODE_LIST || node_count(node) <= SHORT_MAP ? YAML_FLOW : YAML_BLOCK;
+}
+
+static void write_tree(struct yaml *parent, const struct node *node)
+{
+	const enum yaml_layout layout = node->key ? layout_of(node) : YAML_FLOW;
+
+	if (layout == YAML_FLOW) {
+		yaml_add_copy(parent, node->key, node, layout);
+		return;
+	}
+	struct yaml *copy = node->kind == NODE_MAP ? yaml_add_map(parent, node->key, layout)
+						   : yaml_add_list(parent, node->key, layout);
+
+	FOR_EACH_CHILD(child, node)
+		write_tree(copy, child);
+}
+
+/* The base's entry for the family of a box that is written by itself, or NULL. */
+static const struct node *family_of(const struct machine_writer *w, const struct pmu *box)
+{
+	FOR_EACH_CHILD(entry, w->base ? node_get(w->base->tree, "pmus") : NULL)
+		if (pmu_matches(box, entry->key))
+			return entry;
+	return NULL;
+}
+
+/* Whatever neither sysfs nor probing shows. */
+static void write_family_rules(struct yaml *entry, const struct node *family)
+{
+	FOR_EACH_CHILD(child, family)
+		if (!node_key_among(child, WORDS("type", "driver", "scope", "cores", "cpumask",
+						 "boxes", "one_per_socket", "one_fixed_counter",
+						 "mux_interval", "counters", "fixed_counters",
+						 "validates_groups", "format", "caps", "aliases",
+						 "events", "generic", "topdown_metrics",
+						 "without_smt")))
+			write_tree(entry, child);
+}
+
+static void write_files(struct yaml *entry, const struct pmu *pmu, const struct pmu *inherited)
+{
+	struct yaml *map = pmu->formats.n ? yaml_add_map(entry, "format", YAML_BLOCK) : NULL;
+	const size_t had = inherited ? inherited->capabilities.n : 0;
+
 	for (size_t i = 0; i < pmu->formats.n; i++)
-		fprintf(w->out, "%s      %s: %s\n", i ? "" : "    format:\n",
-			quoted(w, pmu->formats.v[i].name), quoted(w, pmu->formats.v[i].text));
+		yaml_add_string(map, pmu->formats.v[i].name, pmu->formats.v[i].text);
+	map = pmu->capabilities.n || had ? yaml_add_map(entry, "caps", YAML_BLOCK) : NULL;
 	for (size_t i = 0; i < pmu->capabilities.n; i++)
-		fprintf(w->out, "%s      %s: %s\n", i ? "" : "    caps:\n",
-			quoted(w, pmu->capabilities.v[i].name),
-			quoted(w, pmu->capabilities.v[i].value));
-	write_aliases(w, "aliases", &pmu->aliases, pmu);
-	if (!w->base || !pmu_is_core(pmu) || !machine_pmu_named(w->base, pmu->name))
-		write_rules(w, pmu);
-}
+		yaml_add_string(map, pmu->capabilities.v[i].name, pmu->capabilities.v[i].value);
+	for (size_t i = 0; i < had; i++) {
+		const char *name = inherited->capabilities.v[i].name;
+		bool kept = false;
 
-/* Only the base's core PMUs are kept: the others are written whole, box by box. */
-static void write_removals(struct writer *w)
-{
-	const char *previous = "";
-
-	for (size_t i = 0; w->base && i < w->base->hardware.pmus.n; i++) {
-		const struct pmu *pmu = &w->base->hardware.pmus.v[i];
-
-		if (strcmp(pmu->family, previous) != 0 &&
-		    !machine_pmu_named(w->machine, pmu->family))
-			fprintf(w->out, "  %s: null\n", quoted(w, pmu->family));
-		previous = pmu->family;
+		for (size_t k = 0; k < pmu->capabilities.n; k++)
+			kept |= strcmp(pmu->capabilities.v[k].name, name) == 0;
+		if (!kept)
+			yaml_add_string(map, name, NULL);
 	}
 }
 
-int machine_write(FILE *out, const struct machine *machine, const struct machine *base)
+/* The PMU that the file's entry of this name is laid over, or NULL. */
+static const struct pmu *inherited_pmu(const struct machine_writer *w, const char *name)
 {
-	struct writer w = { .out = out, .machine = machine, .base = base };
+	const struct pmu *pmu = w->base ? machine_pmu_named(w->base, name) : NULL;
 
-	fprintf(out, "version: %d\nname: %s\n", FORMAT_VERSION, quoted(&w, machine->name));
+	if (!pmu || strcmp(pmu->family, pmu->name) != 0)
+		return NULL;
+	return !w->base->architectural || pmu_is_core(pmu) ? pmu : NULL;
+}
+
+static void write_pmu(const struct machine_writer *w, struct yaml *pmus, const struct pmu *pmu)
+{
+	const struct pmu *inherited = inherited_pmu(w, pmu->name);
+	const struct node *family = family_of(w, pmu);
+	struct yaml *entry = yaml_add_map(pmus, pmu->name, YAML_BLOCK);
+
+	yaml_add_plain(entry, "type", "%" PRIu32, pmu->type);
+	yaml_add_string(entry, "driver", driver_names[pmu->driver]);
+	if (pmu_needs_cpu(pmu))
+		yaml_add_string(entry, "scope", scope_names[pmu->scope]);
+	if (pmu_needs_cpu(pmu) || pmu->lists_cpus)
+		yaml_add_string(entry, "cpumask", cpuset_format(w->arena, &pmu->cpus));
+	if (pmu->mux_interval_ns != w->interval_ns)
+		yaml_add_plain(entry, "mux_interval", "%" PRIu64 "ms",
+			       pmu->mux_interval_ns / NS_PER_MS);
+	if (pmu_has_counters(pmu)) {
+		yaml_add_plain(entry, "counters", "%d", pmu->counters);
+		yaml_add_plain(entry, "fixed_counters", "%d", pmu->fixed_counters);
+		yaml_add_bool(entry, "validates_groups", pmu->validates_groups);
+	}
+	if (pmu->topdown_metrics != (inherited ? inherited->topdown_metrics : 0))
+		yaml_add_plain(entry, "topdown_metrics", "%d", pmu->topdown_metrics);
+	write_files(entry, pmu, inherited);
+	write_aliases(entry, "aliases", pmu, &pmu->aliases, inherited ? &inherited->aliases : NULL);
+	if (!inherited || w->base->architectural)
+		write_aliases(entry, "events", pmu, &pmu->catalog, NULL);
+	if (!inherited && family && !pmu_is_core(pmu))
+		write_family_rules(entry, family);
+	else if (!inherited)
+		write_rules(w, entry, pmu);
+}
+
+/* The base's PMUs that the machine lacks, and its families, whose boxes are written one by one. */
+static void write_removals(const struct machine_writer *w, struct yaml *pmus)
+{
+	FOR_EACH_CHILD(entry, node_get(w->base->tree, "pmus"))
+		if (!machine_pmu_named(w->machine, entry->key))
+			yaml_add_string(pmus, entry->key, NULL);
+}
+
+void machine_write(struct arena *arena, struct yaml *root, const struct machine *machine,
+		   const struct machine *base)
+{
+	const struct pmu *software = machine_pmu_of_type(machine, PERF_TYPE_SOFTWARE);
+	const struct machine_writer w = { arena, machine, base,
+					  software ? software->mux_interval_ns : 4 * NS_PER_MS };
+
+	yaml_add_plain(root, "version", "%d", FORMAT_VERSION);
+	yaml_add_string(root, "name", machine->name);
 	if (base)
-		fprintf(out, "extends: %s\n", base->name);
-	fprintf(out, "description: %s\ncpuid: %s\nnmi_watchdog: %s\n",
-		quoted(&w, machine->description), quoted(&w, machine->hardware.cpuid),
-		machine->kernel.nmi_watchdog ? "true" : "false");
+		yaml_add_string(root, "extends", base->architectural ? ARCHITECTURAL_PART : base->name);
+	yaml_add_string(root, "description", machine->description);
+	yaml_add_string(root, "cpuid", machine->hardware.cpuid);
+	write_kernel(root, &machine->kernel);
+	yaml_add_plain(root, "mux_interval", "%" PRIu64 "ms", w.interval_ns / NS_PER_MS);
+	yaml_add_bool(root, "nmi_watchdog", machine->kernel.nmi_watchdog);
 	if (machine->constraints_unknown)
-		fputs("constraints_unknown: true\n", out);
+		yaml_add_bool(root, "constraints_unknown", true);
 	if (!machine->limits.privileged)
-		fprintf(out, "paranoid: %d\n", machine->kernel.paranoid);
-	write_topology(&w);
-	fputs(machine->hardware.pmus.n || base ? "pmus:\n" : "pmus: {}\n", out);
-	write_removals(&w);
-	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
-		write_pmu(&w, &machine->hardware.pmus.v[i]);
-	const int err = arena_status(&w.arena, 0);
+		yaml_add_plain(root, "paranoid", "%d", MIN(MAX(machine->kernel.paranoid, -1), 4));
+	write_topology(root, &machine->hardware);
+	struct yaml *pmus = yaml_add_map(root, "pmus", YAML_BLOCK);
 
-	arena_free(&w.arena);
-	return err;
+	if (base && !base->architectural)
+		write_removals(&w, pmus);
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
+		write_pmu(&w, pmus, &machine->hardware.pmus.v[i]);
+}
+
+void machine_write_merged(struct yaml *root, const struct machine *machine)
+{
+	yaml_add_plain(root, "version", "%d", FORMAT_VERSION);
+	yaml_add_string(root, "name", machine->name);
+	FOR_EACH_CHILD(child, machine->tree)
+		if (child->kind != NODE_NULL &&
+		    !node_key_among(child, WORDS("version", "name", "model_rule", "pmus", "metrics")))
+			write_tree(root, child);
+	FOR_EACH_CHILD(child, machine->tree)
+		if (node_key_among(child, WORDS("pmus", "metrics")))
+			write_tree(root, child);
 }

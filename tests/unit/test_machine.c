@@ -1,5 +1,6 @@
 /* Machine files: topology, extending, settings, writing, and what mistakes say. */
 #include "core/machine/load.h"
+#include "core/machine/write.h"
 #include "tests/support/support.h"
 
 #include <stdio.h>
@@ -251,13 +252,11 @@ static void check_same_pmu(const struct pmu *pmu, const struct pmu *copy)
 
 static void check_round_trip(const struct machine *machine, const struct machine *base)
 {
-	char *text = NULL;
-	size_t length;
-	FILE *out = open_memstream(&text, &length);
+	struct arena arena = { 0 };
+	struct yaml *root = yaml_new_map(&arena, YAML_BLOCK);
 
-	assert_ok(machine_write(out, machine, base), NULL);
-	fclose(out);
-	struct machine *copy = machine_of(text);
+	machine_write(&arena, root, machine, base);
+	struct machine *copy = machine_of(yaml_text(root));
 
 	assert_string_equal(machine->hardware.cpuid, copy->hardware.cpuid);
 	assert_int_equal(machine->hardware.smt, copy->hardware.smt);
@@ -265,7 +264,7 @@ static void check_round_trip(const struct machine *machine, const struct machine
 	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
 		check_same_pmu(&machine->hardware.pmus.v[i], &copy->hardware.pmus.v[i]);
 	machine_free(copy);
-	free(text);
+	arena_free(&arena);
 }
 
 static void a_written_machine_loads_as_itself(void **state)

@@ -1,0 +1,58 @@
+/* Asks a kernel about its counters by opening groups of events. */
+#ifndef PMUSIM_HOST_PROBE_H
+#define PMUSIM_HOST_PROBE_H
+
+#include "core/backend.h"
+
+/* Some of a PMU's counters: how many general ones, and a mask of the fixed ones. */
+struct counter_set {
+	int general;
+	uint32_t fixed;
+};
+
+/* A group under construction. Set the fields above `handles` and zero the rest. */
+struct probe {
+	struct backend *backend;
+	const struct pmu *pmu;
+	int pid, cpu;
+	bool pinned;
+
+	int handles[MAX_COUNTERS]; /* the leader is disabled until it is started */
+	int count;
+};
+
+/* Adds an event that any general counter, and no fixed one, can count. */
+int probe_add_general(struct probe *probe);
+
+/* Adds the event of a fixed counter. It may take a general one too, unless probe_only_fixed(). */
+int probe_add_fixed(struct probe *probe, int fixed);
+bool probe_only_fixed(const struct pmu *pmu, int fixed);
+
+/* Closes all but the first `keep` events. */
+void probe_drop(struct probe *probe, int keep);
+
+int probe_start(struct probe *probe);
+int probe_stop(struct probe *probe);
+
+/* The share of its enabled time that the group has run, from 0 to 1; 0 if it is in error. */
+int probe_share(struct probe *probe, double *share);
+
+/* Those events in perf's syntax, as the terms between a PMU's slashes. */
+const char *probe_general_terms(struct arena *arena, const struct pmu *pmu);
+const char *probe_fixed_terms(struct arena *arena, const struct pmu *pmu, int fixed);
+
+/* The PMU of a real machine's built-in model that stands for `pmu`, or NULL. */
+const struct pmu *probe_known_pmu(const struct machine *model, const struct pmu *pmu);
+
+/*
+ * Finds a PMU's counters, and whether it validates groups. `pmu` is a copy of one of the
+ * backend's, and `known` may be NULL. Fails with the errno that kept it from finding out, and then
+ * leaves the known numbers, or a guess.
+ */
+int probe_counters(struct backend *backend, struct pmu *pmu, const struct pmu *known,
+		   struct counter_set *all);
+
+/* Opens one disabled event on a PMU and closes it again. */
+int probe_event(struct backend *backend, const struct pmu *pmu, uint32_t type, uint64_t config);
+
+#endif

@@ -1,0 +1,32 @@
+/* A machine's counters and who uses them, as probing finds them. It changes no setting. */
+#ifndef PMUSIM_HOST_SURVEY_H
+#define PMUSIM_HOST_SURVEY_H
+
+#include "host/vacancy.h"
+
+struct yaml;
+
+/* Set the first three fields and zero the rest. */
+struct survey {
+	struct arena *arena;
+	struct backend *backend;
+	const struct machine *model; /* what is known of this CPU, or NULL */
+
+	struct pmu *pmus; /* the backend's, in its order, with their numbers of counters */
+	VEC(struct vacancy) vacancies; /* for each PMU with counters, each of its CPUs */
+	strings notes; /* what could not be probed, and why */
+};
+
+int survey_run(struct survey *survey);
+
+/* The counters that pinned users other than the watchdog hold. */
+struct counter_set survey_held(const struct survey *survey, const struct vacancy *vacancy);
+bool survey_found_rivals(const struct survey *survey);
+
+/* The CPUs on which an entry's PMU is in the same state; false if an earlier entry is among them. */
+bool survey_alike(const struct survey *survey, size_t index, struct cpuset *cpus);
+
+/* Adds a machine file's `rivals`: stand-ins that take the same counters. `holder` may be NULL. */
+void survey_write_rivals(const struct survey *survey, struct yaml *root, const char *holder);
+
+#endif
