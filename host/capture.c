@@ -143,7 +143,7 @@ static int capture_with(struct capturer *c)
 	struct machine machine = *seen;
 
 	c->base = c->capture->use_builtin && machine_core_pmu(seen, -1) ? seen->model : NULL;
-	struct survey survey = { .arena = c->arena, .backend = c->backend, .model = c->base };
+	struct survey survey = { .arena = c->arena, .backend = c->backend, .model = c->base, .trusts_watchdog = true };
 
 	TRY(survey_run(&survey));
 	machine.name = "captured";

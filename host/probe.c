@@ -1,9 +1,10 @@
 #include "host/probe.h"
 
-#include "core/abi/readout.h"
 #include "core/base/number.h"
+#include "core/machine/write_rules.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { ASSUMED_COUNTERS = 4, ARM_CYCLES = 0x11, UNCORE_FIXED = 0xff };
 
@@ -146,13 +147,18 @@ int probe_event(struct backend *backend, const struct pmu *pmu, uint32_t type, u
 
 const struct pmu *probe_known_pmu(const struct machine *model, const struct pmu *pmu)
 {
+	const struct pmu *found = NULL;
+
 	for (size_t i = 0; model && i < model->hardware.pmus.n; i++) {
 		const struct pmu *known = &model->hardware.pmus.v[i];
 
-		if (pmu_matches(pmu, known->family))
+		/* A family's name may end in a number too, so the box of the same name is best. */
+		if (strcmp(pmu->name, known->name) == 0)
 			return known;
+		if (!found && pmu_matches(pmu, known->family))
+			found = known;
 	}
-	return NULL;
+	return found;
 }
 
 /* With the general counters full, whatever the group still takes has a fixed counter. */
@@ -222,14 +228,15 @@ int probe_counters(struct backend *backend, struct pmu *pmu, const struct pmu *k
 	struct probe p = idle_probe(backend, pmu);
 
 	*all = (struct counter_set){ known ? known->counters : ASSUMED_COUNTERS,
-				     known ? (uint32_t)BIT(known->fixed_counters) - 1 : 0 };
+				     known ? (uint32_t)(pmu_counter_mask(known) >> FIRST_FIXED_COUNTER) : 0 };
 	pmu->validates_groups = !known || known->validates_groups;
 	if (known)
-		pmu->constraints = known->constraints;
-	const int err = count_counters(&p, pmu, known, all);
+		pmu_borrow_rules(pmu, known);
+	const int err = pmu_has_counters(pmu) ? count_counters(&p, pmu, known, all) : 0;
 
 	probe_drop(&p, 0);
 	pmu->counters = all->general;
 	pmu->fixed_counters = all->fixed ? 32 - __builtin_clz(all->fixed) : 0;
+	pmu->missing_fixed = (BIT(pmu->fixed_counters) - 1) & ~(uint64_t)all->fixed;
 	return err;
 }

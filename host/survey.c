@@ -46,17 +46,24 @@ static int count_all(struct survey *s)
 		struct counter_set all;
 
 		*pmu = seen->pmus.v[i];
+		const struct pmu *known = probe_known_pmu(s->model, pmu);
+
+		/* The driver was guessed from a name. */
+		if (known && pmu_needs_cpu(pmu) && pmu_needs_cpu(known))
+			pmu->driver = known->driver;
 		if (!pmu_has_counters(pmu))
 			continue;
-		const int err = probe_counters(s->backend, pmu, probe_known_pmu(s->model, pmu), &all);
+		const int err = probe_counters(s->backend, pmu, known, &all);
 
+		if (!pmu_has_counters(pmu))
+			continue; /* it runs freely */
 		if (err) {
 			name_once(&unprobed, &previous, pmu->name);
 			failure = err;
 		}
 		FOR_EACH_CPU(cpu, &pmu->cpus)
 			PUSH(s->arena, s->vacancies,
-			     (struct vacancy){ .pmu = pmu, .cpu = cpu, .all = all, .err = err });
+			     (struct vacancy){ .pmu = pmu, .cpu = cpu, .all = all, .err = err, .trusts_watchdog = s->trusts_watchdog });
 	}
 	if (failure)
 		PUSH(s->arena, s->notes,

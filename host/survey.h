@@ -6,11 +6,12 @@
 
 struct yaml;
 
-/* Set the first three fields and zero the rest. */
+/* Set the first four fields and zero the rest. */
 struct survey {
 	struct arena *arena;
 	struct backend *backend;
 	const struct machine *model; /* what is known of this CPU, or NULL */
+	bool trusts_watchdog; /* as in struct vacancy */
 
 	struct pmu *pmus; /* the backend's, in its order, with their numbers of counters */
 	VEC(struct vacancy) vacancies; /* for each PMU with counters, each of its CPUs */

@@ -86,12 +86,14 @@ static int find_unused(struct probe *p, struct vacancy *v, bool watchdog)
 	const struct counter_set rest = { v->all.general - (watchdog && !its), v->all.fixed & ~its };
 
 	TRY(fill(p, rest));
-	if (watchdog)
+	v->free = rest;
+	if (watchdog && !v->trusts_watchdog) {
 		TRY(fill(p, (struct counter_set){ !its, its }));
-	v->free = v->all;
+		v->free = v->all;
+	}
 	int fits = p->count ? starts_at_once(p) : 1;
 
-	if (!fits && watchdog && p->count > 1) {
+	if (!fits && watchdog && !v->trusts_watchdog && p->count > 1) {
 		probe_drop(p, p->count - 1);
 		v->free = rest;
 		fits = starts_at_once(p);

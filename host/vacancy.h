@@ -11,6 +11,7 @@ struct vacancy {
 	const struct pmu *pmu;
 	int cpu;
 	struct counter_set all;
+	bool trusts_watchdog; /* if it is on, take its counter as held without a try that fails */
 
 	int err; /* what kept it from being probed, or 0 */
 	struct counter_set free;
@@ -19,7 +20,7 @@ struct vacancy {
 };
 
 /*
- * Fills in each entry whose `err` is 0, from its first three fields. Without the right to CPU-wide
+ * Fills in each entry whose `err` is 0, from its first four fields. Without the right to CPU-wide
  * events, the calling thread visits each CPU, and then gets its own affinity back.
  */
 int vacancies_probe(struct backend *backend, struct vacancy *vacancies, size_t count);

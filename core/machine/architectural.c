@@ -4,6 +4,8 @@
 
 #include <strings.h>
 
+#define ARCHITECTURAL_PART "parts/intel-architectural"
+
 /* CPUID leaf 0xa shows a hybrid's common counters; only leaf 0x23 shows fixed ones past slots. */
 enum { HYBRID_FIXED_COUNTERS = 3, ARCHITECTURAL_FIXED_COUNTERS = 4 };
 

@@ -17,13 +17,13 @@ int kernel_rule_choose(const char *name, struct place place, struct diag *diag)
 	return FAIL_UNKNOWN(diag, place, "kernel rule", &miss);
 }
 
-int kernel_build(struct kernel_config *kernel, const struct node *root, struct diag *diag)
+static int choose_version(struct kernel_config *kernel, const struct node *version, struct diag *diag)
 {
-	const struct node *version = node_get(root, "kernel"), *rules = node_get(root, "rules");
-
 	/* The text counts, never the number that YAML might make of it: 6.10 is not 6.1. */
 	kernel->stated = version && version->kind != NODE_NULL;
-	const int err = kernel_select(kernel, kernel->stated ? version->text : DEFAULT_KERNEL);
+	if (!kernel->stated)
+		return kernel_select(kernel, DEFAULT_KERNEL);
+	const int err = kernel_select(kernel, version->text);
 
 	if (err == -ERANGE)
 		return FAIL(diag, version->place,
@@ -34,6 +34,14 @@ int kernel_build(struct kernel_config *kernel, const struct node *root, struct d
 		return FAIL_MISMATCH(
 			version,
 			"a version as `uname -r` prints it, such as 6.1 or 6.8.0-45-generic", diag);
+	return 0;
+}
+
+int kernel_build(struct kernel_config *kernel, const struct node *root, struct diag *diag)
+{
+	const struct node *rules = node_get(root, "rules");
+
+	TRY(choose_version(kernel, node_get(root, "kernel"), diag));
 	TRY(node_expect(rules, NODE_MAP, diag));
 	FOR_EACH_CHILD(entry, rules) {
 		const int rule = kernel_rule_choose(entry->key, node_key_place(entry), diag);

@@ -4,6 +4,7 @@
 #include "core/base/number.h"
 #include "core/machine/architectural.h"
 #include "core/machine/merge.h"
+#include "core/machine/write_rules.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -90,31 +91,10 @@ static void write_table_entry(struct yaml *table, const char *name, const struct
 			       entry->encoding.config[0], entry->encoding.config[1]);
 }
 
-static void write_constraint(struct yaml *list, const struct constraint *rule)
-{
-	struct yaml *entry = yaml_add_map(list, NULL, YAML_FLOW);
-
-	yaml_add_plain(entry, "event", "%#x..%#x", (unsigned int)rule->first_event,
-		       (unsigned int)rule->last_event);
-	if (rule->umask >= 0)
-		yaml_add_plain(entry, "umask", "%#x", (unsigned int)rule->umask);
-	if (rule->exact)
-		yaml_add_bool(entry, "exact", true);
-	if (rule->precise)
-		yaml_add_plain(entry, "precise", "%d", rule->precise);
-	yaml_add_plain(entry, "counters", "0x%" PRIx64, rule->counters & GENERAL_COUNTERS);
-	if (rule->counters > GENERAL_COUNTERS)
-		yaml_add_plain(entry, "fixed", "%d",
-			       __builtin_ctzll(rule->counters >> FIRST_FIXED_COUNTER));
-}
-
-/* What a PMU needs when no base knows it. */
+/* What a PMU needs that is not laid over one of the base's. */
 static void write_rules(const struct machine_writer *w, struct yaml *entry, const struct pmu *pmu)
 {
-	struct yaml *list = pmu->constraints.n ? yaml_add_list(entry, "constraints", YAML_BLOCK) : NULL;
-
-	for (size_t i = 0; i < pmu->constraints.n; i++)
-		write_constraint(list, &pmu->constraints.v[i]);
+	pmu_write_rules(entry, pmu);
 	if (!pmu_is_core(pmu))
 		return;
 	struct yaml *table = yaml_add_map(entry, "generic", YAML_BLOCK);
@@ -156,28 +136,6 @@ static void write_tree(struct yaml *parent, const struct node *node)
 		write_tree(copy, child);
 }
 
-/* The base's entry for the family of a box that is written by itself, or NULL. */
-static const struct node *family_of(const struct machine_writer *w, const struct pmu *box)
-{
-	FOR_EACH_CHILD(entry, w->base ? node_get(w->base->tree, "pmus") : NULL)
-		if (pmu_matches(box, entry->key))
-			return entry;
-	return NULL;
-}
-
-/* Whatever neither sysfs nor probing shows. */
-static void write_family_rules(struct yaml *entry, const struct node *family)
-{
-	FOR_EACH_CHILD(child, family)
-		if (!node_key_among(child, WORDS("type", "driver", "scope", "cores", "cpumask",
-						 "boxes", "one_per_socket", "one_fixed_counter",
-						 "mux_interval", "counters", "fixed_counters",
-						 "validates_groups", "format", "caps", "aliases",
-						 "events", "generic", "topdown_metrics",
-						 "without_smt")))
-			write_tree(entry, child);
-}
-
 static void write_files(struct yaml *entry, const struct pmu *pmu, const struct pmu *inherited)
 {
 	struct yaml *map = pmu->formats.n ? yaml_add_map(entry, "format", YAML_BLOCK) : NULL;
@@ -212,7 +170,6 @@ static const struct pmu *inherited_pmu(const struct machine_writer *w, const cha
 static void write_pmu(const struct machine_writer *w, struct yaml *pmus, const struct pmu *pmu)
 {
 	const struct pmu *inherited = inherited_pmu(w, pmu->name);
-	const struct node *family = family_of(w, pmu);
 	struct yaml *entry = yaml_add_map(pmus, pmu->name, YAML_BLOCK);
 
 	yaml_add_plain(entry, "type", "%" PRIu32, pmu->type);
@@ -229,15 +186,13 @@ static void write_pmu(const struct machine_writer *w, struct yaml *pmus, const s
 		yaml_add_plain(entry, "fixed_counters", "%d", pmu->fixed_counters);
 		yaml_add_bool(entry, "validates_groups", pmu->validates_groups);
 	}
-	if (pmu->topdown_metrics != (inherited ? inherited->topdown_metrics : 0))
+	if (inherited && pmu->topdown_metrics != inherited->topdown_metrics)
 		yaml_add_plain(entry, "topdown_metrics", "%d", pmu->topdown_metrics);
 	write_files(entry, pmu, inherited);
 	write_aliases(entry, "aliases", pmu, &pmu->aliases, inherited ? &inherited->aliases : NULL);
 	if (!inherited || w->base->architectural)
 		write_aliases(entry, "events", pmu, &pmu->catalog, NULL);
-	if (!inherited && family && !pmu_is_core(pmu))
-		write_family_rules(entry, family);
-	else if (!inherited)
+	if (!inherited)
 		write_rules(w, entry, pmu);
 }
 

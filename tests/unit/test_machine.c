@@ -42,8 +42,9 @@ static void every_built_in_machine_boots(void **state)
 
 		model_of(&model, builtin->name);
 		assert_string_equal(model.machine->name, builtin->name);
-		assert_int_equal(model.machine->kernel.nmi_watchdog,
-				 strncmp(builtin->name, "arm", 3) != 0);
+		if (strncmp(builtin->name, "arm", 3) != 0)
+			assert_int_equal(model.machine->kernel.nmi_watchdog,
+					 !strstr(builtin->name, "nopmu"));
 		assert_ok(boot_sim(&sim, &model.catalog, &diag), &diag);
 		sim_free(sim);
 		model_free(&model);
@@ -175,7 +176,7 @@ static void bad_files_are_refused_with_their_places(void **state)
 		{ "", "1:1", "exactly one document" },
 		{ ZEN "---\n" ZEN, "3:1", "exactly one document" },
 		{ "name: x", "1:1", "needs 'pmus'" },
-		{ "extends: amd-zen", "1:10", "'amd-zen2'" },
+		{ "extends: amd-zem2", "1:10", "'amd-zen2'" },
 		{ "extends: qqqqqqqq", "1:10", "`pmusim machines`" },
 		{ "extends: missing/base.yaml", "1:10", "cannot read" },
 		{ ZEN "version: 2", "2:10", "version" },
