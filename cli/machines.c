@@ -11,7 +11,8 @@
 static const struct option_spec own_options[] = {
 	{ "json", 0, NULL, "print the list, or the rules, as JSON" },
 	{ "names", 0, NULL, "list each machine's CPU id and common names" },
-	{ "check", 0, NULL, "say what cannot be right in these machines, or in every built-in one" },
+	{ "check", 0, NULL,
+	  "say what cannot be right in these machines, or in every built-in one" },
 	{ "merged", 0, NULL, "print what a machine's files and settings come to, as one file" },
 	{ "rules", 0, NULL, "list the kernel rules, and which of them a machine's kernel has" },
 	{ "set", 0, "KEY=VALUE", "change a setting first, such as kernel=6.1" },
@@ -121,10 +122,11 @@ static int print_file(const struct machines_call *m, const char *name)
 	if (!match.machine)
 		TRY(builtin_find(m->arena, name, &match));
 	if (!match.machine && strpbrk(name, "/."))
-		return FAIL(m->diag, NOWHERE,
-			    "'%.200s' is not built in; --merged prints a file of yours, and --check "
-			    "checks it",
-			    name);
+		return FAIL(
+			m->diag, NOWHERE,
+			"'%.200s' is not built in; --merged prints a file of yours, and --check "
+			"checks it",
+			name);
 	if (!match.machine)
 		return builtin_fail_unknown(m->arena, name, NOWHERE, m->diag);
 	fputs(match.machine->text, stdout);
@@ -137,7 +139,8 @@ static int print_merged(const struct machines_call *m, const char *name)
 	struct machine *machine;
 
 	TRY(load(m, name, &machine));
-	yaml_add_comment(root, arena_printf(m->arena, "Merged for Linux %s.", machine->kernel.release));
+	yaml_add_comment(root,
+			 arena_printf(m->arena, "Merged for Linux %s.", machine->kernel.release));
 	machine_write_merged(root, machine);
 	fputs(yaml_text(root), stdout);
 	machine_free(machine);
@@ -155,8 +158,8 @@ static void print_rules(const struct machines_call *m, const struct kernel_confi
 
 	if (!m->json)
 		printf("%s\n%-32s %-4s %-24s %s\n",
-		       caveat ? caveat : arena_printf(m->arena, "Linux %s", kernel->release), "RULE",
-		       "HAS", "SINCE", "SO");
+		       caveat ? caveat : arena_printf(m->arena, "Linux %s", kernel->release),
+		       "RULE", "HAS", "SINCE", "SO");
 	for (enum kernel_rule rule = 0; rule < NR_KERNEL_RULES; rule++) {
 		const struct kernel_rule_info *info = &kernel_rules[rule];
 		const char *since = kernel_rule_since(m->arena, rule);
@@ -191,11 +194,12 @@ static int check_machines(const struct machines_call *m)
 	strings names = m->options.words;
 	int status = 0;
 
-	for (const struct builtin_machine *file = builtin_machines; !m->options.words.n && file->name;
-	     file++)
+	for (const struct builtin_machine *file = builtin_machines;
+	     !m->options.words.n && file->name; file++)
 		PUSH(m->arena, names, file->name);
 	for (size_t i = 0; i < names.n; i++) {
-		const struct machine_source source = { .name = names.v[i], .settings = m->settings };
+		const struct machine_source source = { .name = names.v[i],
+						       .settings = m->settings };
 		struct check_report report = { .arena = m->arena };
 
 		TRY(machines_check(&source, model_events_dir(&m->options), &report, m->diag));
@@ -214,10 +218,13 @@ static int run(struct call *call)
 {
 	struct machines_call m = { .arena = &call->arena, .diag = &call->diag };
 
-	TRY(options_parse(m.arena, tables, OPTIONS_ANYWHERE, call->args, call->count, &m.options, m.diag));
+	TRY(options_parse(m.arena, tables, OPTIONS_ANYWHERE, call->args, call->count, &m.options,
+			  m.diag));
 	TRY(model_settings(m.arena, &m.options, &m.settings, m.diag));
-	const bool check = options_get(&m.options, "check"), merged = options_get(&m.options, "merged");
-	const bool rules = options_get(&m.options, "rules"), names = options_get(&m.options, "names");
+	const bool check = options_get(&m.options, "check"),
+		   merged = options_get(&m.options, "merged");
+	const bool rules = options_get(&m.options, "rules"),
+		   names = options_get(&m.options, "names");
 	const char *name = m.options.words.n ? m.options.words.v[0] : NULL;
 
 	m.json = options_get(&m.options, "json");

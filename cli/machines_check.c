@@ -30,7 +30,8 @@ static int disagree(struct table_check *c, const struct pmu *pmu, const char *na
 	while (i < c->found.n && (c->found.v[i].pmu != pmu || strcmp(c->found.v[i].how, how) != 0))
 		i++;
 	if (i == c->found.n)
-		PUSH(c->arena, c->found, (struct disagreement){ pmu, how, { .arena = c->arena }, 0 });
+		PUSH(c->arena, c->found,
+		     (struct disagreement){ pmu, how, { .arena = c->arena }, 0 });
 	struct disagreement *entry = &c->found.v[i];
 
 	if (entry->count < MAX_NAMED_EVENTS)
@@ -50,7 +51,8 @@ static int compare_counters(struct table_check *c, const struct pmu *pmu,
 			    const struct table_event *event, uint64_t config)
 {
 	const bool halved = c->machine->hardware.smt || !pmu_is_core(pmu);
-	const char *text = !halved && event->counters_no_smt ? event->counters_no_smt : event->counters;
+	const char *text =
+		!halved && event->counters_no_smt ? event->counters_no_smt : event->counters;
 	const uint64_t allowed = pmu_counters_for(pmu, config, 0) & GENERAL_COUNTERS;
 	struct cpuset listed;
 
@@ -68,7 +70,8 @@ static int compare_counters(struct table_check *c, const struct pmu *pmu,
 				     counters_text(c->arena, allowed)));
 }
 
-static int compare_event(struct table_check *c, const struct pmu *pmu, const struct table_event *event)
+static int compare_event(struct table_check *c, const struct pmu *pmu,
+			 const struct table_event *event)
 {
 	struct encoding encoding = { 0 };
 	struct diag unused;
@@ -109,8 +112,8 @@ static int compare_tables(const struct catalog *catalog, struct check_report *re
 		TRY(check_report_add(
 			report, false,
 			node_key_place(node_get(node_get(machine->tree, "pmus"), d->pmu->family)),
-			arena_printf(c.arena, "on %s, in perf's tables %s: %s", d->pmu->family, d->how,
-				     text_get(&d->names))));
+			arena_printf(c.arena, "on %s, in perf's tables %s: %s", d->pmu->family,
+				     d->how, text_get(&d->names))));
 	}
 	return 0;
 }
@@ -128,7 +131,8 @@ static int try_other_kernels(struct machine_source source, struct check_report *
 		struct diag diag = { 0 };
 
 		TRY(machine_add_setting(report->arena, &settings,
-					arena_printf(report->arena, "kernel=%s", releases.v[i]), &diag));
+					arena_printf(report->arena, "kernel=%s", releases.v[i]),
+					&diag));
 		source.settings = settings;
 		const int err = machine_load(&machine, &source, &diag);
 
@@ -137,7 +141,8 @@ static int try_other_kernels(struct machine_source source, struct check_report *
 			return err;
 		if (err && strcmp(diag.text, previous) != 0)
 			PUSH(report->arena, report->notes,
-			     arena_printf(report->arena, "note: it does not load with kernel=%s: %s",
+			     arena_printf(report->arena,
+					  "note: it does not load with kernel=%s: %s",
 					  releases.v[i], diag.text));
 		previous = arena_strdup(report->arena, diag.text);
 	}

@@ -78,7 +78,8 @@ static const char *count_text(struct arena *arena, const struct vacancy *v, int 
 	return v->err ? "?" : all ? arena_printf(arena, "%d of %d", free, all) : "-";
 }
 
-static const char *company_text(const struct survey *survey, size_t first, const struct cpuset *cpus)
+static const char *company_text(const struct survey *survey, size_t first,
+				const struct cpuset *cpus)
 {
 	const struct vacancy *own = &survey->vacancies.v[first];
 	double sum = 0;
@@ -89,6 +90,8 @@ static const char *company_text(const struct survey *survey, size_t first, const
 		return "yes";
 	for (const struct vacancy *v = own; v < survey->vacancies.v + survey->vacancies.n; v++)
 		sum += v->pmu == own->pmu && cpuset_has(cpus, v->cpu) ? v->share : 0;
+	if (sum <= 0)
+		return "yes: too many for a probe to get its turn";
 	return arena_printf(survey->arena, "yes: a probe ran %.0f%% of the time",
 			    100 * sum / cpuset_count(cpus));
 }
@@ -196,6 +199,6 @@ static int run(struct call *call)
 }
 
 const struct cli_command who_command = {
-	"who", "[--json]", "Say who uses this computer's counters, and how many are free", tables, run,
-	0,
+	"who",	"[--json]", "Say who uses this computer's counters, and how many are free",
+	tables, run,	    0,
 };

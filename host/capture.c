@@ -121,7 +121,8 @@ static int add_notes(struct capturer *c, const struct machine *machine)
 	return 0;
 }
 
-static int write_text(struct capturer *c, const struct machine *machine, const struct survey *survey)
+static int write_text(struct capturer *c, const struct machine *machine,
+		      const struct survey *survey)
 {
 	struct yaml *root = yaml_new_map(c->arena, YAML_BLOCK);
 	struct perf_holders holders;
@@ -143,7 +144,9 @@ static int capture_with(struct capturer *c)
 	struct machine machine = *seen;
 
 	c->base = c->capture->use_builtin && machine_core_pmu(seen, -1) ? seen->model : NULL;
-	struct survey survey = { .arena = c->arena, .backend = c->backend, .model = c->base, .trusts_watchdog = true };
+	struct survey survey = {
+		.arena = c->arena, .backend = c->backend, .model = c->base, .only_rivals = true
+	};
 
 	TRY(survey_run(&survey));
 	machine.name = "captured";

@@ -138,14 +138,15 @@ static int load_model(struct machine *machine, const char *name, struct diag *di
 	struct node *settings = NULL;
 	const bool too_old = kernel_select(&plain, machine->kernel.release) == -ERANGE;
 
-	TRY(machine_add_setting(arena, &settings,
-				arena_printf(arena, "kernel=%s",
-					     too_old ? OLDEST_KERNEL : machine->kernel.release),
-				diag));
+	TRY(machine_add_setting(
+		arena, &settings,
+		arena_printf(arena, "kernel=%s", too_old ? OLDEST_KERNEL : machine->kernel.release),
+		diag));
 	for (size_t i = 0; i < NR_KERNEL_RULES; i++)
 		if (machine->kernel.rules[i] != plain.rules[i])
 			TRY(machine_add_setting(arena, &settings,
-						arena_printf(arena, "rules.%s=%d", kernel_rules[i].name,
+						arena_printf(arena, "rules.%s=%d",
+							     kernel_rules[i].name,
 							     machine->kernel.rules[i]),
 						diag));
 	machine_free(machine->model);
@@ -177,7 +178,8 @@ static void observe_rules(struct machine *machine)
 		rules[RULE_HYBRID_PMUS] |= pmu->driver == DRIVER_X86 && pmu->lists_cpus;
 		rules[RULE_TOPDOWN_METRICS] |= pmu->topdown_metrics > 0;
 		rules[RULE_BRANCH_COUNTERS] |= pmu_capability(pmu, "branch_counter_nr") > 0;
-		rules[RULE_REF_CYCLES_GENERAL] |= reference && strstr(reference->terms, "event=0x3c");
+		rules[RULE_REF_CYCLES_GENERAL] |=
+			reference && strstr(reference->terms, "event=0x3c");
 		rules[RULE_AMD_UMC] |= pmu_matches(pmu, "amd_umc");
 		rules[RULE_AMD_CORE_ENERGY] |= pmu_matches(pmu, "power_core");
 	}

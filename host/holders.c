@@ -32,7 +32,8 @@ static int count_events(const char *folder, uint64_t end_ns)
 		return -errno;
 	for (const struct dirent *entry; (entry = readdir(descriptors));) {
 		char link[sizeof(PERF_LINK)];
-		const ssize_t length = readlinkat(dirfd(descriptors), entry->d_name, link, sizeof(link));
+		const ssize_t length =
+			readlinkat(dirfd(descriptors), entry->d_name, link, sizeof(link));
 
 		if (length < 0 && errno == EACCES) {
 			count = -EACCES;
@@ -88,7 +89,10 @@ const char *perf_holders_text(struct arena *arena, const struct perf_holders *ho
 	struct text text = { .arena = arena };
 
 	for (size_t i = 0; i < named; i++)
-		text_add(&text, "%s%s (pid %d)", !i ? "" : i + 1 == count ? " or " : ", ",
+		text_add(&text, "%s%s (pid %d)",
+			 !i		  ? ""
+			 : i + 1 == count ? " or "
+					  : ", ",
 			 holders->list.v[i].name, holders->list.v[i].pid);
 	if (count > named)
 		text_add(&text, " or one of %zu more", count - named);

@@ -9,7 +9,9 @@
 enum { ASSUMED_COUNTERS = 4, ARM_CYCLES = 0x11, UNCORE_FIXED = 0xff };
 
 /* The event that each of x86's fixed counters counts. */
-static const uint64_t x86_fixed[] = { 0x00c0, 0x003c, 0x0300, TOPDOWN_SLOTS, 0x0073, 0x019c, 0x02c2 };
+static const uint64_t x86_fixed[] = {
+	0x00c0, 0x003c, 0x0300, TOPDOWN_SLOTS, 0x0073, 0x019c, 0x02c2
+};
 
 static int add(struct probe *p, uint32_t type, uint64_t config)
 {
@@ -73,8 +75,9 @@ const char *probe_general_terms(struct arena *arena, const struct pmu *pmu)
 
 static int possible_fixed(const struct pmu *pmu)
 {
-	return pmu->driver == DRIVER_X86 ? (int)COUNT_OF(x86_fixed)
-					 : pmu->driver == DRIVER_ARM || pmu->driver == DRIVER_UNCORE;
+	return pmu->driver == DRIVER_X86
+		       ? (int)COUNT_OF(x86_fixed)
+		       : pmu->driver == DRIVER_ARM || pmu->driver == DRIVER_UNCORE;
 }
 
 static uint64_t fixed_code(const struct pmu *pmu, int fixed)
@@ -87,12 +90,6 @@ static uint64_t fixed_code(const struct pmu *pmu, int fixed)
 int probe_add_fixed(struct probe *p, int fixed)
 {
 	return add(p, p->pmu->type, fixed_code(p->pmu, fixed));
-}
-
-bool probe_only_fixed(const struct pmu *pmu, int fixed)
-{
-	/* Event code 0 is no event: it only names a counter. */
-	return !pmu_is_core(pmu) || !(fixed_code(pmu, fixed) & 0xff);
 }
 
 const char *probe_fixed_terms(struct arena *arena, const struct pmu *pmu, int fixed)
@@ -227,8 +224,10 @@ int probe_counters(struct backend *backend, struct pmu *pmu, const struct pmu *k
 {
 	struct probe p = idle_probe(backend, pmu);
 
-	*all = (struct counter_set){ known ? known->counters : ASSUMED_COUNTERS,
-				     known ? (uint32_t)(pmu_counter_mask(known) >> FIRST_FIXED_COUNTER) : 0 };
+	*all = (struct counter_set){
+		known ? known->counters : ASSUMED_COUNTERS,
+		known ? (uint32_t)(pmu_counter_mask(known) >> FIRST_FIXED_COUNTER) : 0
+	};
 	pmu->validates_groups = !known || known->validates_groups;
 	if (known)
 		pmu_borrow_rules(pmu, known);

@@ -24,9 +24,8 @@ struct probe {
 /* Adds an event that any general counter, and no fixed one, can count. */
 int probe_add_general(struct probe *probe);
 
-/* Adds the event of a fixed counter. It may take a general one too, unless probe_only_fixed(). */
+/* Adds the event of a fixed counter. Some of them may take a general one too. */
 int probe_add_fixed(struct probe *probe, int fixed);
-bool probe_only_fixed(const struct pmu *pmu, int fixed);
 
 /* Closes all but the first `keep` events. */
 void probe_drop(struct probe *probe, int keep);

@@ -63,7 +63,11 @@ static int count_all(struct survey *s)
 		}
 		FOR_EACH_CPU(cpu, &pmu->cpus)
 			PUSH(s->arena, s->vacancies,
-			     (struct vacancy){ .pmu = pmu, .cpu = cpu, .all = all, .err = err, .trusts_watchdog = s->trusts_watchdog });
+			     (struct vacancy){ .pmu = pmu,
+					       .cpu = cpu,
+					       .all = all,
+					       .err = err,
+					       .only_rivals = s->only_rivals });
 	}
 	if (failure)
 		PUSH(s->arena, s->notes,
@@ -100,7 +104,8 @@ int survey_run(struct survey *s)
 
 struct counter_set survey_held(const struct survey *s, const struct vacancy *v)
 {
-	struct counter_set held = { v->all.general - v->free.general, v->all.fixed & ~v->free.fixed };
+	struct counter_set held = { v->all.general - v->free.general,
+				    v->all.fixed & ~v->free.fixed };
 	const uint32_t its = vacancy_watchdog_fixed(v);
 
 	if (v->err)
@@ -151,7 +156,8 @@ bool survey_alike(const struct survey *s, size_t index, struct cpuset *cpus)
 	return gather(s, index, true, cpus);
 }
 
-/* Probing cannot tell what the real events count, so the stand-ins' name says only what is known. */
+/* Probing cannot tell what the real events count, so the stand-ins' name says only what is known.
+ */
 static const char *stand_ins(struct arena *arena, const struct pmu *pmu, struct counter_set held)
 {
 	struct text events = { .arena = arena };
@@ -160,7 +166,8 @@ static const char *stand_ins(struct arena *arena, const struct pmu *pmu, struct 
 		const bool fixed = i < MAX_FIXED_COUNTERS;
 
 		if (!fixed || held.fixed >> i & 1)
-			text_add(&events, "%s%s/%s,name=pinned/D", events.length ? "," : "", pmu->name,
+			text_add(&events, "%s%s/%s,name=pinned/D", events.length ? "," : "",
+				 pmu->name,
 				 fixed ? probe_fixed_terms(arena, pmu, i)
 				       : probe_general_terms(arena, pmu));
 	}

@@ -11,7 +11,7 @@ struct survey {
 	struct arena *arena;
 	struct backend *backend;
 	const struct machine *model; /* what is known of this CPU, or NULL */
-	bool trusts_watchdog; /* as in struct vacancy */
+	bool only_rivals; /* as in struct vacancy */
 
 	struct pmu *pmus; /* the backend's, in its order, with their numbers of counters */
 	VEC(struct vacancy) vacancies; /* for each PMU with counters, each of its CPUs */
@@ -24,7 +24,8 @@ int survey_run(struct survey *survey);
 struct counter_set survey_held(const struct survey *survey, const struct vacancy *vacancy);
 bool survey_found_rivals(const struct survey *survey);
 
-/* The CPUs on which an entry's PMU is in the same state; false if an earlier entry is among them. */
+/* The CPUs on which an entry's PMU is in the same state; false if an earlier entry is among them.
+ */
 bool survey_alike(const struct survey *survey, size_t index, struct cpuset *cpus);
 
 /* Adds a machine file's `rivals`: stand-ins that take the same counters. `holder` may be NULL. */

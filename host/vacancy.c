@@ -9,7 +9,7 @@
 
 #include <sched.h>
 
-enum { SHARE_ROTATIONS = 8, PATIENT_ROTATIONS = 64 };
+enum { SHARE_ROTATIONS = 25, PATIENT_ROTATIONS = 64 };
 #define MAX_WAIT_NS (250 * NS_PER_MS)
 #define MAX_VISITS_NS (600 * NS_PER_MS)
 
@@ -18,7 +18,8 @@ struct race {
 	struct vacancy *vacancy;
 	VEC(struct probe) groups;
 	struct probe last;
-	bool over;
+	bool over; /* this wait is */
+	bool settled; /* its answer needs no more races */
 };
 
 struct prober {
@@ -72,46 +73,55 @@ static int fits_at_once(struct probe p, struct counter_set set)
 	return fits;
 }
 
-/* A group that runs only if this fixed counter is free, beside the free general ones. */
+/* A group that runs only if this fixed counter is free: its holder cannot make way. */
 static struct counter_set needing_fixed(const struct vacancy *v, int fixed)
 {
-	return (struct counter_set){ probe_only_fixed(v->pmu, fixed) ? 0 : v->free.general,
-				     1U << fixed };
+	return (struct counter_set){ pmu_is_core(v->pmu) ? v->free.general : 0, 1U << fixed };
 }
 
-/* The usual case, in one group: nobody is there but perhaps the watchdog. Returns 1 if so. */
-static int find_unused(struct probe *p, struct vacancy *v, bool watchdog)
+/* What a first look, with one group that shrinks until it goes on at once, has found. */
+enum glance { NOTHING_FITS, AT_LEAST_FREE, UNUSED };
+
+static int shrink_to_fit(struct probe *p, struct vacancy *v, bool watchdog)
 {
 	const uint32_t its = watchdog ? vacancy_watchdog_fixed(v) : 0;
-	const struct counter_set rest = { v->all.general - (watchdog && !its), v->all.fixed & ~its };
+	int fits = 0;
 
-	TRY(fill(p, rest));
-	v->free = rest;
-	if (watchdog && !v->trusts_watchdog) {
+	v->free = (struct counter_set){ v->all.general - (watchdog && !its), v->all.fixed & ~its };
+	TRY(fill(p, (struct counter_set){ 0, v->free.fixed }));
+	TRY(fill(p, (struct counter_set){ v->free.general, 0 }));
+	if (watchdog && !v->only_rivals) {
 		TRY(fill(p, (struct counter_set){ !its, its }));
-		v->free = v->all;
-	}
-	int fits = p->count ? starts_at_once(p) : 1;
-
-	if (!fits && watchdog && !v->trusts_watchdog && p->count > 1) {
-		probe_drop(p, p->count - 1);
-		v->free = rest;
 		fits = starts_at_once(p);
+		TRY(fits);
+		if (fits) {
+			v->free = v->all;
+			return UNUSED;
+		}
+		probe_drop(p, p->count - 1);
 	}
-	return fits;
+	for (enum glance glance = UNUSED; p->count; glance = AT_LEAST_FREE) {
+		fits = starts_at_once(p);
+		if (fits || !v->free.general)
+			return fits > 0 ? (int)glance : fits;
+		probe_drop(p, p->count - 1);
+		v->free.general--;
+	}
+	return NOTHING_FITS;
 }
 
-static int is_unused(struct probe p, struct vacancy *v)
+/* Returns an enum glance. UNUSED is the usual case: nobody is there but perhaps the watchdog. */
+static int glance_at(struct probe p, struct vacancy *v)
 {
 	const bool watchdog = p.backend->machine->kernel.nmi_watchdog && pmu_is_core(v->pmu);
-	const int fits = find_unused(&p, v, watchdog);
+	const int glance = shrink_to_fit(&p, v, watchdog);
 
 	probe_drop(&p, 0);
-	if (fits > 0) {
+	if (glance == UNUSED) {
 		v->company = COMPANY_NONE;
 		v->share = 1;
 	}
-	return fits;
+	return glance;
 }
 
 /* A pinned group of our own task ranks just below the CPU's pinned users, so it answers at once. */
@@ -122,26 +132,32 @@ static int probe_from_within(struct backend *backend, struct vacancy *v)
 
 	pinned.pinned = true;
 	TRY(backend->ops->move(backend, 0, v->cpu));
-	int fits = is_unused(flexible, v);
+	int fits = glance_at(flexible, v);
 
-	if (fits)
+	if (fits < 0 || fits == UNUSED)
 		return MIN(fits, 0);
-	for (v->free = (struct counter_set){ v->all.general, 0 }; v->free.general; v->free.general--) {
+	for (v->free = (struct counter_set){ v->all.general, 0 }; v->free.general;
+	     v->free.general--) {
 		fits = fits_at_once(pinned, v->free);
 		TRY(fits);
 		if (fits)
 			break;
 	}
 	for (int fixed = 0; v->all.fixed >> fixed; fixed++) {
-		fits = v->all.fixed >> fixed & 1 ? fits_at_once(pinned, needing_fixed(v, fixed)) : 0;
+		fits = v->all.fixed >> fixed & 1 ? fits_at_once(pinned, needing_fixed(v, fixed))
+						 : 0;
 		TRY(fits);
 		v->free.fixed |= (uint32_t)fits << fixed;
 	}
-	if (is_empty(v->free))
+	if (is_empty(v->free) || v->only_rivals)
 		return 0;
-	fits = fits_at_once(flexible, v->free);
-	v->company = fits ? COMPANY_NONE : COMPANY_FLEXIBLE;
-	return MIN(fits, 0);
+	/* Flexible users made way for our groups. One that fails lets them back at once. */
+	fits = fits_at_once(pinned, v->all);
+	TRY(fits);
+	const int alone = fits ? 0 : fits_at_once(flexible, v->free);
+
+	v->company = alone ? COMPANY_NONE : COMPANY_FLEXIBLE;
+	return MIN(alone, 0);
 }
 
 static struct probe cpu_wide(struct backend *backend, const struct vacancy *v)
@@ -164,13 +180,42 @@ static int enter_group(struct prober *p, struct race *race, struct counter_set s
  */
 static int enter_last(struct prober *p, struct race *race)
 {
+	const struct counter_set free = race->vacancy->free;
+
 	race->last = cpu_wide(p->backend, race->vacancy);
-	TRY(probe_add_general(&race->last));
+	TRY(!free.general && free.fixed ? probe_add_fixed(&race->last, __builtin_ctz(free.fixed))
+					: probe_add_general(&race->last));
 	return probe_start(&race->last);
+}
+
+/* If one more than a glance found never runs, what the glance missed is pinned. */
+static int enter_one_more(struct prober *p, struct race *race)
+{
+	const struct vacancy *v = race->vacancy;
+
+	if (is_empty(v->free))
+		return 0;
+	TRY(enter_group(p, race, (struct counter_set){ v->free.general + 1, 0 }));
+	return enter_last(p, race);
+}
+
+static int judge_one_more(struct race *race)
+{
+	double share = 1;
+
+	if (race->groups.n)
+		TRY(probe_share(&race->groups.v[0], &share));
+	race->settled = share <= 0;
+	if (race->settled) {
+		race->vacancy->company = COMPANY_NONE;
+		race->vacancy->share = 1;
+	}
+	return 0;
 }
 
 static int enter_sizes(struct prober *p, struct race *race)
 {
+	race->vacancy->free = (struct counter_set){ 0 };
 	for (int size = race->vacancy->all.general; size > 0; size--)
 		TRY(enter_group(p, race, (struct counter_set){ size, 0 }));
 	return enter_last(p, race);
@@ -217,10 +262,12 @@ static int judge_fixed(struct race *race)
 static int enter_free(struct prober *p, struct race *race)
 {
 	struct vacancy *v = race->vacancy;
-	const int alone = is_empty(v->free) ? 0 : fits_at_once(cpu_wide(p->backend, v), v->free);
 
-	if (alone < 0 || is_empty(v->free))
-		return alone;
+	if (is_empty(v->free) || v->only_rivals)
+		return 0;
+	const int alone = fits_at_once(cpu_wide(p->backend, v), v->free);
+
+	TRY(alone);
 	v->company = alone ? COMPANY_NONE : COMPANY_FLEXIBLE;
 	v->share = 1;
 	return alone ? 0 : enter_group(p, race, v->free);
@@ -265,19 +312,22 @@ static int await(struct prober *p, const struct race_kind *kind, struct race *ra
 
 		if (now_ns >= end_ns)
 			return 0;
-		const uint64_t next_ns = kind->timed ? end_ns : MIN(end_ns, now_ns + 2 * interval_ns);
+		const uint64_t next_ns =
+			kind->timed ? end_ns : MIN(end_ns, now_ns + 2 * interval_ns);
 
 		TRY(ops->wait(p->backend, &(struct wait){ .deadline_ns = next_ns }, &unused));
 	}
 }
 
 /* Runs as many races at once as there are descriptors for. */
-static int run_races(struct prober *p, const struct race_kind *kind, struct race *races, size_t count)
+static int run_races(struct prober *p, const struct race_kind *kind, struct race *races,
+		     size_t count)
 {
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		for (; end < count; end++) {
 			struct race *race = &races[end];
-			const int err = race->vacancy->err ? 0 : kind->enter(p, race);
+			const int err =
+				race->vacancy->err || race->settled ? 0 : kind->enter(p, race);
 
 			race->over = false;
 			if (!err)
@@ -290,7 +340,7 @@ static int run_races(struct prober *p, const struct race_kind *kind, struct race
 		const int err = await(p, kind, races + first, end - first);
 
 		for (size_t i = first; i < end; i++) {
-			if (!races[i].vacancy->err)
+			if (!races[i].vacancy->err && !races[i].settled)
 				races[i].vacancy->err = err ? err : kind->judge(&races[i]);
 			leave(&races[i]);
 		}
@@ -300,17 +350,20 @@ static int run_races(struct prober *p, const struct race_kind *kind, struct race
 
 static int probe_cpu_wide(struct prober *p, struct vacancy *vacancies, size_t count)
 {
-	static const struct race_kind kinds[] = { { enter_sizes, judge_sizes, false },
+	static const struct race_kind kinds[] = { { enter_one_more, judge_one_more, false },
+						  { enter_sizes, judge_sizes, false },
 						  { enter_fixed, judge_fixed, false },
 						  { enter_free, judge_free, true } };
 	VEC(struct race) races = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
 		struct vacancy *v = &vacancies[i];
-		const int unused = v->err ? v->err : is_unused(cpu_wide(p->backend, v), v);
+		const int glance = v->err ? v->err : glance_at(cpu_wide(p->backend, v), v);
 
-		v->err = MIN(unused, 0);
-		if (!unused)
+		v->err = MIN(glance, 0);
+		if (glance == NOTHING_FITS)
+			v->free = (struct counter_set){ 0 };
+		if (glance == NOTHING_FITS || glance == AT_LEAST_FREE)
 			PUSH(&p->arena, races, (struct race){ .vacancy = v });
 	}
 	for (size_t i = 0; i < COUNT_OF(kinds); i++)

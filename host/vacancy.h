@@ -11,12 +11,14 @@ struct vacancy {
 	const struct pmu *pmu;
 	int cpu;
 	struct counter_set all;
-	bool trusts_watchdog; /* if it is on, take its counter as held without a try that fails */
+	/* Take the watchdog's counter as held with no try that fails, and leave out `company`. */
+	bool only_rivals;
 
 	int err; /* what kept it from being probed, or 0 */
 	struct counter_set free;
 	enum company company; /* whether flexible users want the free counters too */
-	double share; /* of the time that a probe of all the free counters ran; negative if unknown */
+	double share; /* of the time that a probe of all the free counters ran; negative if unknown
+		       */
 };
 
 /*

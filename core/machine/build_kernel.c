@@ -17,7 +17,8 @@ int kernel_rule_choose(const char *name, struct place place, struct diag *diag)
 	return FAIL_UNKNOWN(diag, place, "kernel rule", &miss);
 }
 
-static int choose_version(struct kernel_config *kernel, const struct node *version, struct diag *diag)
+static int choose_version(struct kernel_config *kernel, const struct node *version,
+			  struct diag *diag)
 {
 	/* The text counts, never the number that YAML might make of it: 6.10 is not 6.1. */
 	kernel->stated = version && version->kind != NODE_NULL;

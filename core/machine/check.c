@@ -15,7 +15,8 @@ struct pmu_check {
 	const struct node *entry; /* in the merged tree */
 };
 
-int check_report_add(struct check_report *report, bool warning, struct place place, const char *text)
+int check_report_add(struct check_report *report, bool warning, struct place place,
+		     const char *text)
 {
 	strings *list = warning ? &report->warnings : &report->notes;
 	struct diag line;
@@ -39,7 +40,8 @@ static bool same_file(struct place a, struct place b)
 static struct place place_of(const struct pmu_check *c, const char *key)
 {
 	const struct node *variant = node_get(node_get(c->entry, "without_smt"), key);
-	const struct node *node = variant && !c->machine->hardware.smt ? variant : node_get(c->entry, key);
+	const struct node *node =
+		variant && !c->machine->hardware.smt ? variant : node_get(c->entry, key);
 
 	return node_key_place(node ? node : c->entry);
 }
@@ -52,7 +54,8 @@ static int report_missing(const struct pmu_check *c, const struct constraint *ru
 
 	if (!place_is_builtin(rule->place) || same_file(rule->place, numbers))
 		return check_report_add(c->report, true, rule->place, text);
-	return place_is_builtin(numbers) ? 0 : check_report_add(c->report, false, rule->place, text);
+	return place_is_builtin(numbers) ? 0
+					 : check_report_add(c->report, false, rule->place, text);
 }
 
 static int most_general(const struct pmu_check *c)
@@ -74,20 +77,23 @@ static int check_counters(const struct pmu_check *c, const struct constraint *ru
 	/* Some of a rule's counters may exist only with SMT off, but not all of them. */
 	const uint64_t absent = general & has ? general & ~(BIT(most_general(c)) - 1) : general;
 
-	if (general != GENERAL_COUNTERS && absent && (!(general & has) || !place_is_builtin(rule->place)))
-		TRY(report_missing(c, rule, "counters",
-				   arena_printf(c->arena,
-						"this rule names general counter %d, and %s has %d, "
-						"numbered from 0",
-						__builtin_ctzll(absent), pmu->family, pmu->counters)));
+	if (general != GENERAL_COUNTERS && absent &&
+	    (!(general & has) || !place_is_builtin(rule->place)))
+		TRY(report_missing(
+			c, rule, "counters",
+			arena_printf(c->arena,
+				     "this rule names general counter %d, and %s has %d, "
+				     "numbered from 0",
+				     __builtin_ctzll(absent), pmu->family, pmu->counters)));
 	if (fixed)
-		TRY(report_missing(c, rule, "fixed_counters",
-				   arena_printf(c->arena, "this rule names fixed counter %d, which %s lacks",
-						__builtin_ctzll(fixed) - FIRST_FIXED_COUNTER,
-						pmu->family)));
+		TRY(report_missing(
+			c, rule, "fixed_counters",
+			arena_printf(c->arena, "this rule names fixed counter %d, which %s lacks",
+				     __builtin_ctzll(fixed) - FIRST_FIXED_COUNTER, pmu->family)));
 	if (rule->pair && general & has && !(general & has >> 1 & has & UINT64_C(0x55555555)))
-		TRY(report_missing(c, rule, "counters",
-				   "a pair is an even counter and the next, and this rule allows none"));
+		TRY(report_missing(
+			c, rule, "counters",
+			"a pair is an even counter and the next, and this rule allows none"));
 	return 0;
 }
 
@@ -98,11 +104,12 @@ static int check_hidden(const struct pmu_check *c, size_t index)
 	/* To hide an inherited rule is what `constraints+` is for. */
 	for (size_t i = 0; i < index; i++)
 		if (same_file(rules[i].place, rule->place) && constraint_hides(&rules[i], rule))
-			return check_report_add(c->report, true, rule->place,
-						arena_printf(c->arena,
-							     "this rule never applies: the one at line "
-							     "%u comes first and matches all its events",
-							     rules[i].place.line));
+			return check_report_add(
+				c->report, true, rule->place,
+				arena_printf(c->arena,
+					     "this rule never applies: the one at line "
+					     "%u comes first and matches all its events",
+					     rules[i].place.line));
 	return 0;
 }
 
@@ -115,26 +122,30 @@ static int check_core(const struct pmu_check *c)
 	for (size_t i = 0; i < pmu->constraints.n; i++)
 		named |= pmu->constraints.v[i].counters;
 	if (pmu->driver == DRIVER_X86 && pmu->generic[PERF_COUNT_HW_CPU_CYCLES].err)
-		TRY(check_report_add(c->report, true, node_key_place(c->entry),
-				     arena_printf(c->arena,
-						  "%s has no cycles event, so the NMI watchdog takes no "
-						  "counter: give it a 'cpu-cycles' alias",
-						  pmu->family)));
+		TRY(check_report_add(
+			c->report, true, node_key_place(c->entry),
+			arena_printf(c->arena,
+				     "%s has no cycles event, so the NMI watchdog takes no "
+				     "counter: give it a 'cpu-cycles' alias",
+				     pmu->family)));
 	if (fixed && !(named & fixed))
 		TRY(check_report_add(
 			c->report, true, place_of(c, "fixed_counters"),
-			arena_printf(c->arena, "no event may use %s of %s: add a constraint such as %s",
-				     pmu->driver == DRIVER_ARM ? "the cycle counter" : "a fixed counter",
-				     pmu->family,
-				     pmu->driver == DRIVER_ARM ? "{event: 0x11, fixed: 0, counters: any}"
-							       : "{event: 0xc0, fixed: 0, counters: any}")));
+			arena_printf(
+				c->arena, "no event may use %s of %s: add a constraint such as %s",
+				pmu->driver == DRIVER_ARM ? "the cycle counter" : "a fixed counter",
+				pmu->family,
+				pmu->driver == DRIVER_ARM
+					? "{event: 0x11, fixed: 0, counters: any}"
+					: "{event: 0xc0, fixed: 0, counters: any}")));
 	if (pmu->topdown_metrics && !(fixed & BIT(FIRST_FIXED_COUNTER + SLOTS_COUNTER)) &&
 	    !place_is_builtin(place_of(c, "topdown_metrics")))
-		TRY(check_report_add(c->report, true, place_of(c, "topdown_metrics"),
-				     arena_printf(c->arena,
-						  "topdown metrics are read from fixed counter 3, which "
-						  "%s lacks",
-						  pmu->family)));
+		TRY(check_report_add(
+			c->report, true, place_of(c, "topdown_metrics"),
+			arena_printf(c->arena,
+				     "topdown metrics are read from fixed counter 3, which "
+				     "%s lacks",
+				     pmu->family)));
 	return 0;
 }
 
@@ -153,12 +164,13 @@ static int check_cpuids(const struct machine *machine, struct check_report *repo
 	struct arena *arena = report->arena;
 
 	for (const struct node *id = ids && ids->first ? ids->first : ids; id;
- id = id == ids ? NULL : id->next)
+	     id = id == ids ? NULL : id->next)
 		if (*id->text && !cpuid_canonical(arena, cpuid_example(arena, id->text)))
 			TRY(check_report_add(
 				report, true, id->place,
 				arena_printf(arena,
-					     "'%.200s' is no CPU id, so it selects no tables and matches "
+					     "'%.200s' is no CPU id, so it selects no tables and "
+					     "matches "
 					     "no computer; write one as AuthenticAMD-26-2-1 or "
 					     "0x00000000410fd0c0",
 					     id->text)));
@@ -199,7 +211,8 @@ int machine_check(const struct machine *machine, struct check_report *report)
 	for (size_t i = 0; i < machine->hardware.pmus.n; i++) {
 		const struct pmu *pmu = &machine->hardware.pmus.v[i];
 		const struct pmu_check check = { report, report->arena, machine, pmu,
-						 node_get(node_get(machine->tree, "pmus"), pmu->family) };
+						 node_get(node_get(machine->tree, "pmus"),
+							  pmu->family) };
 
 		if (check.entry && strcmp(pmu->family, previous) != 0)
 			TRY(check_pmu(&check));

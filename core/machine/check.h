@@ -4,7 +4,8 @@
 
 #include "core/machine/machine.h"
 
-/* Set the first field and zero the rest. Each line is "FILE:LINE:COLUMN: warning: ..." or a note. */
+/* Set the first field and zero the rest. Each line is "FILE:LINE:COLUMN: warning: ..." or a note.
+ */
 struct check_report {
 	struct arena *arena;
 	strings warnings; /* it cannot be right */
@@ -18,6 +19,7 @@ struct check_report {
 int machine_check(const struct machine *machine, struct check_report *report);
 
 /* Appends a line to one of a report's lists, unless it is there already. */
-int check_report_add(struct check_report *report, bool warning, struct place place, const char *text);
+int check_report_add(struct check_report *report, bool warning, struct place place,
+		     const char *text);
 
 #endif

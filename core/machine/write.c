@@ -104,10 +104,10 @@ static void write_rules(const struct machine_writer *w, struct yaml *entry, cons
 				  &pmu->generic[i]);
 	for (int i = 0; i < NR_CACHE_EVENTS; i++)
 		if (pmu->cache[i].err != -ENOENT)
-			write_table_entry(table,
-					  generic_name(w->arena, PERF_TYPE_HW_CACHE,
-						       cache_event_config(i)),
-					  &pmu->cache[i]);
+			write_table_entry(
+				table,
+				generic_name(w->arena, PERF_TYPE_HW_CACHE, cache_event_config(i)),
+				&pmu->cache[i]);
 }
 
 /* Lists of words, and maps of a few, go on one line. */
@@ -214,7 +214,8 @@ void machine_write(struct arena *arena, struct yaml *root, const struct machine 
 	yaml_add_plain(root, "version", "%d", FORMAT_VERSION);
 	yaml_add_string(root, "name", machine->name);
 	if (base)
-		yaml_add_string(root, "extends", base->architectural ? ARCHITECTURAL_PART : base->name);
+		yaml_add_string(root, "extends",
+				base->architectural ? ARCHITECTURAL_PART : base->name);
 	yaml_add_string(root, "description", machine->description);
 	yaml_add_string(root, "cpuid", machine->hardware.cpuid);
 	write_kernel(root, &machine->kernel);
@@ -239,7 +240,8 @@ void machine_write_merged(struct yaml *root, const struct machine *machine)
 	yaml_add_string(root, "name", machine->name);
 	FOR_EACH_CHILD(child, machine->tree)
 		if (child->kind != NODE_NULL &&
-		    !node_key_among(child, WORDS("version", "name", "model_rule", "pmus", "metrics")))
+		    !node_key_among(child,
+				    WORDS("version", "name", "model_rule", "pmus", "metrics")))
 			write_tree(root, child);
 	FOR_EACH_CHILD(child, machine->tree)
 		if (node_key_among(child, WORDS("pmus", "metrics")))

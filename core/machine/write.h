@@ -7,7 +7,8 @@
 
 /*
  * Adds to a map what sysfs and probing show of `machine`. With a `base`, the file extends that
- * built-in machine, which gives the constraints; without, generic events come from the PMU's tables.
+ * built-in machine, which gives the constraints; without, generic events come from the PMU's
+ * tables.
  */
 void machine_write(struct arena *arena, struct yaml *root, const struct machine *machine,
 		   const struct machine *base);
