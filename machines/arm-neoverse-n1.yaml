@@ -9,7 +9,9 @@ pmus:
     extends: parts/core/pmuv3
     type: 10
     libpfm: arm_n1
-    gap: QEMU's PMU has few events; the machine arm-neoverse-n1-server has those of the real chip
+    gap: >-
+      this model has only the few generic events of QEMU's PMU; arm-neoverse-n1-server has those of
+      the real chip
   tracepoint: {type: 2, driver: none}
   breakpoint: {type: 5, driver: none}
   kprobe: {type: 8, driver: none, format: {retprobe: "config:0"}}

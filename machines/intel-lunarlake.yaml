@@ -12,6 +12,8 @@ pmus:
     extends: [parts/core/lion-cove, parts/core/retire-latency]
     cores: big
     caps: {pmu_name: lunarlake_hybrid}
+    # A kernel that does not know the chip does not know its format of precise records.
+    without_rule: {knows_lunar_lake: {caps: {max_precise: 0}}}
   cpu_atom: {extends: parts/core/skymont, type: 8, cores: small, caps: {pmu_name: lunarlake_hybrid}}
   msr: {aliases: {pperf: null, smi: null}}
   cstate_pkg: {aliases: {c3-residency: null, c8-residency: null}}

@@ -82,6 +82,32 @@ static int keep_encodable(struct arena *arena, const struct node **pmu, const st
 	return node_set(arena, pmu, "events", kept.node);
 }
 
+/* The highest precision needs to know the model. */
+static int limit_precision(const struct overlay *o, const struct node **caps)
+{
+	const struct node *given = node_get(*caps, "max_precise");
+	int level = 0;
+
+	TRY(node_int(given, 0, INT32_MAX, &level, o->files->diag));
+	if (level <= 2)
+		return 0;
+	struct node limited = *given;
+
+	limited.text = "2";
+	return node_set(o->files->arena, caps, "max_precise", &limited);
+}
+
+/* The msr driver goes by the model for these two. */
+static int reduce_msr_pmu(struct arena *arena, const struct node **pmu)
+{
+	const struct node *listed = node_get(*pmu, "aliases");
+
+	if (!listed || listed->kind != NODE_MAP)
+		return 0;
+	TRY(node_remove(arena, &listed, WORDS("pperf", "smi")));
+	return node_set(arena, pmu, "aliases", listed);
+}
+
 /* What the driver learns from CPUID, and what perf knows by itself. */
 static int reduce_core_pmu(const struct overlay *o, const struct node **pmu,
 			   const struct node *part)
@@ -93,6 +119,7 @@ static int reduce_core_pmu(const struct overlay *o, const struct node **pmu,
 	TRY(keep_keys(arena, pmu, WORDS("mux_interval", "files", "events", "libpfm", "per_cycle")));
 	if (caps) {
 		TRY(keep_keys(arena, &caps, WORDS("branches", "max_precise")));
+		TRY(limit_precision(o, &caps));
 		TRY(node_set(arena, pmu, "caps", caps));
 	}
 	TRY(take_least(o, pmu, "counters", MAX_GENERAL_COUNTERS));
@@ -111,11 +138,15 @@ static int reduce_pmus(struct overlay *o, const struct node *part)
 
 	TRY(node_copy_start(arena, pmus, &kept));
 	FOR_EACH_CHILD(pmu, pmus) {
+		const struct node *reduced = pmu;
+
+		if (has_driver(pmu, WORDS("msr")))
+			TRY(reduce_msr_pmu(arena, &reduced));
 		if (has_driver(pmu, WORDS("x86")))
 			core = !core || strcasecmp(pmu->key, "cpu_core") == 0 ? pmu : core;
 		else if (node_get(pmu, "needs") ||
 			 !has_driver(pmu, WORDS("uncore", "energy", "residency")))
-			TRY(node_copy_add(arena, &kept, pmu));
+			TRY(node_copy_add(arena, &kept, reduced));
 	}
 	if (core)
 		TRY(reduce_core_pmu(o, &core, part));

@@ -237,7 +237,9 @@ static int build_quirks(struct pmu *pmu, const struct node *node, struct diag *d
 		     &pmu->checkpoint_counter, diag));
 	TRY(node_int(node_get(node, "branch_event"), 1, MAX_EVENT_CODE, &pmu->branch_event, diag));
 	TRY(node_string(node_get(node, "precise_elsewhere"), &pmu->precise_elsewhere, diag));
-	if (pmu->driver == DRIVER_X86 && (pmu->fixed_counters || pmu->shares_branch_filter))
+	/* A file that does not say has Intel's driver if it uses anything of Intel's. */
+	if (pmu->driver == DRIVER_X86 && (pmu->fixed_counters || pmu->shares_branch_filter ||
+					  pmu->topdown_metrics || pmu->checkpoint_counter >= 0))
 		pmu->perfmon_version = DEFAULT_PERFMON_VERSION;
 	TRY(node_int(node_get(node, "perfmon_version"), 0, 0xff, &pmu->perfmon_version, diag));
 	return node_u64(node_get(node, "config_mask"), &pmu->config_mask, diag);

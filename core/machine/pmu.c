@@ -1,15 +1,13 @@
 /* Questions about one PMU, and the encoding of terms by its formats. */
 #include "core/base/number.h"
 #include "core/machine/machine.h"
+#include "core/machine/term.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-
-enum { MAX_TERM = 128 };
 
 static const struct format whole_words[] = {
 	{ "config", "config:0-63", 0, UINT64_MAX },
@@ -142,25 +140,13 @@ int pmu_encode_term(const struct pmu *pmu, const char *name, const char *value,
 int pmu_encode(const struct pmu *pmu, const char *terms, struct encoding *encoding,
 	       struct place place, struct diag *diag)
 {
-	while (*terms) {
-		char term[MAX_TERM] = "";
-		size_t length = 0;
+	struct plain_term term;
+	int more;
 
-		for (; *terms && *terms != ','; terms++) {
-			if (length + 1 == sizeof(term))
-				return FAIL(diag, place, "a term is longer than %d characters",
-					    MAX_TERM - 1);
-			if (!isspace((unsigned char)*terms))
-				term[length++] = *terms;
-		}
-		terms += *terms == ',';
-		char *value = strchr(term, '=');
-
-		if (value)
-			*value++ = '\0';
-		/* sysfs writes "?" for a term that the user must supply. */
-		if (length && strcmp(term, "period") != 0 && !(value && strcmp(value, "?") == 0))
-			TRY(pmu_encode_term(pmu, term, value, encoding, place, diag));
-	}
-	return 0;
+	/* sysfs writes "?" for a term that the user must supply. */
+	while ((more = term_next(&terms, &term, place, diag)) > 0)
+		if (strcmp(term.name, "period") != 0 && strcmp(term.value, "?") != 0)
+			TRY(pmu_encode_term(pmu, term.name, term.has_value ? term.value : NULL,
+					    encoding, place, diag));
+	return more;
 }

@@ -121,13 +121,13 @@ struct pmu {
 	VEC(struct capability) files; /* others in its sysfs folder, which change nothing */
 	aliases aliases, catalog;
 	bool unrecorded; /* it follows the driver's source, and no recording shows it */
-	const char *gap; /* what the model lacks beside the real chip, as a clause; or NULL */
+	const char *gap; /* what to say of a generic event that the model lacks; or NULL */
 
 	int counters, fixed_counters, topdown_metrics;
 	uint64_t missing_fixed; /* holes in the numbering of the fixed counters, from bit 0 */
 	int perfmon_version; /* of Intel's architectural PMU; 0 on any other */
 	int branch_event; /* if not 0, the only event that can sample branches (AMD's BRS) */
-	const char *precise_elsewhere; /* the unit that takes its precise events, or NULL */
+	const char *precise_elsewhere; /* what to say of a precise event; or NULL */
 	bool free_running; /* an uncore box whose events are always counting */
 	bool long_counters; /* a 64-bit count needs no pair of them (Arm) */
 	bool registers_missing; /* the shared registers hold no value, as in a guest */

@@ -6,7 +6,9 @@ pmus:
     driver: x86
     shares_branch_filter: true
     config_mask: 0xff84ffff
+    perfmon_version: 5
     constraints:
+      - {precise: 1, event: 0x3c, umask: 0, exact: true, counters: any}
       - {event: 0xc0, umask: 0, exact: true, fixed: 0, counters: any}
       - {event: 0x3c, umask: 0, exact: true, fixed: 1, counters: any}
       - {event: 0x00, umask: 3, exact: true, fixed: 2}

@@ -2,7 +2,9 @@
 extends: parts/core/x86
 counters: 6
 config_mask: 0xfff84ffff
-precise_elsewhere: IBS
+precise_elsewhere: >-
+  the core PMU is never precise; on a real chip the kernel hands precise cycles to IBS, which is not
+  modelled
 format: {event: "config:0-7,32-35"}
 caps: {max_precise: 0}
 aliases:
