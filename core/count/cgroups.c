@@ -13,9 +13,9 @@ int cgroups_split(struct arena *arena, const char *list, strings *out, struct di
 
 		while (length && strchr(" \t\r\n", list[length - 1]))
 			length--;
-		if (length >= MAX_CGROUP_PATH)
+		if (length >= MAX_CGROUP_NAME)
 			return FAIL(diag, NOWHERE, "a cgroup's name is longer than %d bytes",
-				    MAX_CGROUP_PATH - 1);
+				    MAX_CGROUP_NAME - 1);
 		PUSH(arena, *out, arena_strndup(arena, list, length));
 		list += end;
 		if (!*list)

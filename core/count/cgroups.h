@@ -4,7 +4,7 @@
 
 #include "core/events/event.h"
 
-enum { MAX_CGROUP_PATH = 4096 };
+enum { MAX_CGROUP_NAME = 4096 };
 
 /* Replaces `out` with the names of a list. Unlike other lists, it may hold empty ones. */
 int cgroups_split(struct arena *arena, const char *list, strings *out, struct diag *diag);

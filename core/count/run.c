@@ -139,7 +139,8 @@ static int spawn_task(struct stat_run *run, struct diag *diag)
 		.duration_ns = request->has_duration ? request->duration_ns : NO_DEADLINE,
 		.cpu = run->stand_in ? request_task_cpu(request, run->backend->machine)
 				     : request->task_cpu,
-		.only_times = request_attaches(request),
+		.only_times =
+			request_attaches(request) || (run->stand_in && run->selection->cgroups.n),
 	};
 
 	if (command.cpu >= 0 && !cpuset_has(&run->backend->machine->hardware.online, command.cpu))

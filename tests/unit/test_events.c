@@ -160,6 +160,50 @@ static void names_and_periods_as_terms(void **state)
 	model_free(&model);
 }
 
+static void the_rarer_forms_of_perfs_syntax(void **state)
+{
+	(void)state;
+	CHECK("intel-skylake", { "grp{cycles,instructions}:u,g.2{cs}", "0:0 u + 0:1 u, 1:3" },
+	      { "cycles:,'branches':u,cycles//k", "0:0, 0:4 u, 0:0 k" },
+	      { "'cycles", "!expected an event" },
+	      { "4:0x1c2,0:1:u,1:3/name=x/,99:1", "4:1c2, 0:1 u, 1:3, 99:1" },
+	      { "cpu/event=1,event=2,config3=5,metric-id=a!3b/", "4:3" },
+	      { "cpu/cycles,percore,name=x/,cpu/r1c4,umask=2/", "0:0, 4:3c4" },
+	      { "{cpu/event=1/R,r2}", "4:2, tool" }, { "r1/percore=2/", "!0 or 1" },
+	      { "r1/name/", "!needs a value" }, { "cpu/event=1,no-inherit/", "!of perf record" },
+	      { "cycles/call-graph=fp/", "!of perf record" }, { "cpu/@sink/", "!sets up a trace" },
+	      { "mem:0x1000/8:rw", "!has no breakpoints" },
+	      { "intel_pt//", "!a real machine may have one" },
+	      { "no_such.event", "!copy tools/perf/pmu-events" });
+	CHECK("intel-alderlake --set cpu_atom.type=0x20",
+	      { "0:1,0:0x400000000", "0:2000000001, 0:400000001, 0:400000000" });
+}
+
+static void breakpoints_on_the_real_machine(void **state)
+{
+	static const uint64_t expected[][3] = { { 3, 0x10, 4 },
+						{ 2, 32, 8 },
+						{ 4, 0x30, sizeof(long) } };
+	struct diag diag = { 0 };
+	struct event_list list;
+	struct model model;
+
+	(void)state;
+	model_of(&model, "intel-skylake");
+	model.catalog.real = true;
+	assert_ok(parse(&model, "mem:0x10,mem:32/8:w:u,mem:0x30:x/name=b/", &list, &diag), &diag);
+	for (size_t i = 0; i < COUNT_OF(expected); i++) {
+		const struct perf_event_attr *a = &list.events.v[i].attr;
+		const uint64_t actual[] = { a->bp_type, a->bp_addr, a->bp_len };
+
+		assert_true(a->type == PERF_TYPE_BREAKPOINT && a->exclude_kernel == (i == 1));
+		assert_memory_equal(actual, expected[i], sizeof(actual));
+	}
+	assert_int_equal(parse(&model, "mem:main", &list, &diag), -EINVAL);
+	assert_contains(diag.text, "mem:ADDRESS");
+	model_free(&model);
+}
+
 static void uncore_boxes_with_or_without_prefix_and_number(void **state)
 {
 	(void)state;
@@ -175,6 +219,9 @@ static void libpfm_names(void **state)
 	(void)state;
 	CHECK("intel-skylake", { "skl::BR_INST_RETIRED:NEAR_CALL", "4:2c4" },
 	      { "skl::br_inst_retired:near_call:c=2:u", "4:20002c4 u" },
+	      { "INST_RETIRED:ANY_P:u=1:k=0,INST_RETIRED:k:ANY_P,INST_RETIRED:ANY_P:k=y:u=1",
+		"4:c0 u, 4:c0 k, 4:c0 uk" },
+	      { "perf::PERF_COUNT_HW_CPU_CYCLES:u=1,perf::PAGE-FAULTS", "0:0 u, 1:2" },
 	      { "L2_RQSTS:MISS,l2_rqsts.miss", "4:3f24, 4:3f24" },
 	      { "skl::BR_INST_RETIRED:NOTHING", "!libpfm4 cannot encode" });
 }
@@ -219,7 +266,7 @@ static void events_of_json_tables(void **state)
 	      { "TINY.FLAGS", "4:3a40012" }, { "tiny.offcore", "4:1b7:10001" },
 	      { "inst_retired.any_p", "4:c0" }, { "tiny.box", "11:34, 12:34" },
 	      { "tiny.elsewhere", "!needs the PMU uncore_pcu" }, { "tiny.plan", "!'tiny.plain'" });
-	CHECK("amd-zen2" TABLES, { "tiny.plain", "!unknown event" });
+	CHECK("amd-zen2" TABLES, { "tiny.plain", "!have nothing for the CPU AuthenticAMD" });
 	CHECK("arm-neoverse-n1 --set armv8_pmuv3.type=99" TABLES, { "standard_used", "99:41" },
 	      { "standard_unused", "!unknown event" });
 }
@@ -274,6 +321,8 @@ int main(void)
 		cmocka_unit_test(modifiers),
 		cmocka_unit_test(terms),
 		cmocka_unit_test(names_and_periods_as_terms),
+		cmocka_unit_test(the_rarer_forms_of_perfs_syntax),
+		cmocka_unit_test(breakpoints_on_the_real_machine),
 		cmocka_unit_test(uncore_boxes_with_or_without_prefix_and_number),
 		cmocka_unit_test(libpfm_names),
 		cmocka_unit_test(hybrid_expansion_and_topdown_regrouping),
