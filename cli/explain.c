@@ -61,6 +61,7 @@ static int explain(struct explain_job *job, struct call *call)
 	if (names_scenario(&request)) {
 		TRY(explain_files(job, call, &request.options));
 	} else {
+		job->model.highest_cpu = request_highest_cpu(&request);
 		TRY(model_load(&job->model, &request.options, &call->diag));
 		cli_print_notes(&call->arena, &job->model.notes);
 		TRY(explain_stat(&call->arena, &job->model, &request, &job->explanation,

@@ -34,6 +34,7 @@ static int plan_on(struct call *call, struct model *model, const struct request 
 	struct selection selection;
 	struct plan plan;
 
+	model->highest_cpu = request_highest_cpu(request);
 	TRY(model_load(model, &request->options, &call->diag));
 	cli_print_notes(arena, &model->notes);
 	TRY(selection_build(&selection, arena, &model->catalog, request, &call->diag));

@@ -273,6 +273,7 @@ static int count(struct stat_command *stat, struct call *call)
 
 	TRY(request_parse(&call->arena, call->args, call->count, own_options, request, diag));
 	stat->quiet = option(stat, "quiet");
+	stat->setup.model.highest_cpu = request_highest_cpu(request);
 	TRY(open_backend(&stat->setup, &request->options, diag));
 	stat->run.backend = stat->setup.backend;
 	if (stat->setup.sim)

@@ -130,6 +130,30 @@ static int add_settings(struct arena *arena, struct machine_source *source, cons
 	return 0;
 }
 
+/* A pasted line names the CPUs of its own computer. A size that the user gave is kept. */
+static int grow_to_fit(struct model *model, struct diag *diag)
+{
+	struct arena *arena = &model->arena;
+	const char *setting = machine_setting_to_fit(arena, model->machine, model->highest_cpu);
+	strings more = { 0 };
+
+	if (!setting)
+		return 0;
+	const struct node *size = node_get(model->machine->tree,
+					   arena_strndup(arena, setting, strcspn(setting, "=")));
+
+	if (!size || !place_is_builtin(size->place))
+		return 0;
+	PUSH(arena, more, setting);
+	PUSH(arena, model->notes,
+	     arena_printf(arena, "note: %s has no CPU %d, so it is grown to fit, as by --set %s",
+			  model->machine->name, model->highest_cpu, setting));
+	TRY(add_settings(arena, &model->source, &more, diag));
+	machine_free(model->machine);
+	model->machine = NULL;
+	return machine_load(&model->machine, &model->source, diag);
+}
+
 int model_load(struct model *model, const struct options *options, struct diag *diag)
 {
 	model->source = (struct machine_source){ .name = options_get(options, "machine") };
@@ -137,6 +161,7 @@ int model_load(struct model *model, const struct options *options, struct diag *
 	if (!model->source.name)
 		TRY(capture_source(model, diag));
 	TRY(machine_load(&model->machine, &model->source, diag));
+	TRY(grow_to_fit(model, diag));
 	model->catalog = (struct catalog){ .machine = model->machine,
 					   .events_dir = tables_find(&model->arena, options) };
 	TRY(read_given(model, options, diag));

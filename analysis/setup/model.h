@@ -8,6 +8,8 @@
 
 /* Zero it first, and call model_free() at the end whatever happens. */
 struct model {
+	int highest_cpu; /* may be set first: a built-in topology grows until it has this CPU */
+
 	struct arena arena;
 	struct machine *machine;
 	struct catalog catalog;

@@ -83,6 +83,25 @@ class RealChips(CpuCase):
         self.assertEqual(len(self.counts(path, "uncore_imc/mine/", "--no-merge")), 1)
 
 
+class Growth(CpuCase):
+    def test_a_built_in_machine_grows_to_have_the_cpu_that_a_line_names(self):
+        for line, setting in (("stat --machine skylake -x, -C 5 -e cycles sleep 1", "cores=3"),
+                              ("stat --machine rome -x, -e cycles taskset -c 64 ./a", "cores=33"),
+                              ("stat --machine adl -x, -C 9 -e cpu_atom/cycles/ sleep 1", "small_cores=6"),
+                              ("explain --machine skylake -C 0,5 -e cycles sleep 1", "cores=3"),
+                              ("plan --machine skylake -C 5 -e cycles", "cores=3")):
+            with self.subTest(line):
+                done = self.run_pmusim(line)
+                self.assertIn(f"grown to fit, as by --set {setting}\n", done.stderr)
+                if line.startswith("stat"):
+                    self.assertEqual(csv_rows(done.stderr)[0][4], "100.00")
+
+    def test_a_size_that_the_user_gave_is_kept(self):
+        path = self.write("m.yaml", "extends: intel-skylake\ncores: 1\n")
+        for machine in path, "skylake --set cores=1":
+            self.assertIn("no CPU 5", self.run_pmusim(f"stat --machine {machine} -C 5 sleep 1", 2).stderr)
+
+
 class Rates(CpuCase):
     def test_topdown_adds_up_on_every_machine(self):
         for machine in sorted(set(MACHINES) - WITHOUT_TOPDOWN):

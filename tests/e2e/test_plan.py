@@ -143,7 +143,7 @@ class Plan(PlanCase):
             (["-e", "cyles"], "did you mean 'cycles'"),
             (["-e", "{cycles"], "no closing brace"),
             (["-M", "ipx"], "did you mean 'ipc'"),
-            (["-e", "cycles", "-C", "999"], "has no CPU 999"),
+            (["-e", "cycles", "-C", "4999"], "has no CPU 4999"),
             (["-e", "cycles", "--bpf-counters"], "cannot be grouped"),
             (["-e", ",".join(f"r{n:x}" for n in range(4097))], "4096"),
             (["-e", "{" + ",".join(f"r{n:x}" for n in range(2049)) + "}"], "2048"),

@@ -132,7 +132,7 @@ class Options(SimulatedCase):
 
     def test_mistakes_are_named(self):
         for args, message in (("--per-sockt", "per-socket"), ("-e", "-e"), ("-Z", "-Z"), ("--no-scale=1", "no-scale"),
-                              ("-C 9", "no CPU 9"), ("-C x", "list of CPUs"), ("-p x", "list of ids"),
+                              ("--set cores=2 -C 9", "no CPU 9"), ("-C x", "list of CPUs"), ("-p x", "list of ids"),
                               ("-r 10001", "-r"), ("-I 0", "at least 1 ms"), ("--interval-count 2", "needs -I"),
                               ("--table", "needs -r"), ("-x, -j", "together"), ("-x ''", "separator"),
                               ("--all-user --all-kernel", "together"),
