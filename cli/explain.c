@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "cli/print/explanation.h"
 #include "cli/print/timeline.h"
+#include "cli/scenario_commands.h"
 #include "core/base/file.h"
 
 #include <unistd.h>
@@ -16,9 +17,11 @@ static const struct option_spec *const tables[] = { own_options, machine_options
 						    NULL };
 
 struct explain_job {
+	struct arena *arena;
 	struct model model;
 	struct runner runner;
-	struct explanation explanation;
+	struct explanation explanation; /* of scenarios, all but the events, which go out at once */
+	struct explanation_stream stream;
 };
 
 /* With no event option, a word that is no program, or is named like YAML, is a scenario. */
@@ -30,24 +33,53 @@ static bool names_scenario(const struct request *request)
 	    options_get(&request->options, "metrics"))
 		return false;
 	return file_has_suffix(word, ".yaml") || file_has_suffix(word, ".yml") ||
-	       (access(word, R_OK) == 0 && access(word, X_OK) != 0);
+	       file_is_folder(word) || (access(word, R_OK) == 0 && access(word, X_OK) != 0);
+}
+
+static int check_one(void *context, struct arena *arena, const struct scenario *scenario,
+		     struct diag *diag)
+{
+	struct explain_job *job = context;
+
+	runner_forget(&job->runner);
+	return runner_check(arena, &job->runner, scenario, false, diag);
+}
+
+static int explain_one(void *context, struct arena *arena, const struct scenario *scenario,
+		       struct diag *diag)
+{
+	struct explain_job *job = context;
+	struct explanation *kept = &job->explanation, own = { 0 };
+
+	runner_forget(&job->runner);
+	TRY(explain_scenario_in(arena, &job->runner, scenario, &own, diag));
+	for (size_t i = 0; i < own.fixes.n; i++)
+		PUSH(job->arena, kept->fixes,
+		     (struct fix){ .description =
+					   arena_strdup(job->arena, own.fixes.v[i].description),
+				   .worst_share = own.fixes.v[i].worst_share });
+	for (size_t i = 0; i < own.timelines.n && kept->timelines.n < MAX_TIMELINES; i++) {
+		struct timeline copy;
+
+		TRY(timeline_copy(job->arena, &own.timelines.v[i], &copy));
+		PUSH(job->arena, kept->timelines, copy);
+	}
+	return explanation_stream_events(&job->stream, &own);
 }
 
 static int explain_files(struct explain_job *job, struct call *call, struct options *options)
 {
 	const struct option_spec *const allowed[] = { own_options, machine_options, NULL };
-	scenarios all = { 0 };
+	struct scenario_files files = { .arena = &call->arena };
 
 	TRY(options_parse(&call->arena, allowed, OPTIONS_ANYWHERE, call->args, call->count, options,
 			  &call->diag));
 	if (options_get(options, "rival") || options_get(options, "workload"))
 		return FAIL(&call->diag, NOWHERE, "a scenario has its own 'rivals' and 'workload'");
 	TRY(runner_configure(&job->runner, options, &call->diag));
-	for (size_t i = 0; i < options->words.n; i++)
-		TRY(scenario_load(&call->arena, options->words.v[i], &all, &call->diag));
-	for (size_t i = 0; i < all.n; i++)
-		TRY(explain_scenario(&job->runner, &all.v[i], &job->explanation, &call->diag));
-	return 0;
+	TRY(cli_find_scenarios(&files, options, check_one, job, &call->diag));
+	job->stream.json = options_get(options, "json");
+	return scenario_files_each(&files, explain_one, job, &call->diag);
 }
 
 static int explain(struct explain_job *job, struct call *call)
@@ -74,18 +106,17 @@ static int explain(struct explain_job *job, struct call *call)
 		timelines_write_svg(&call->arena, picture.stream, x->timelines.v, x->timelines.n);
 		TRY(output_close(&picture, arena_status(&call->arena, 0), &call->diag));
 	}
-	struct explanation_stream stream = { .out = stdout,
-					     .json = options_get(&request.options, "json"),
-					     .colour = cli_wants_colour(stdout) };
-
-	TRY(explanation_stream_events(&stream, x));
-	TRY(explanation_stream_end(&stream, x));
-	return stream.failed ? EXIT_FAILED : 0;
+	job->stream.json = options_get(&request.options, "json");
+	TRY(explanation_stream_events(&job->stream, x));
+	TRY(explanation_stream_end(&job->stream, x));
+	return job->stream.failed ? EXIT_FAILED : 0;
 }
 
 static int run(struct call *call)
 {
-	struct explain_job job = { 0 };
+	struct explain_job job = { .arena = &call->arena,
+				   .stream = { .out = stdout,
+					       .colour = cli_wants_colour(stdout) } };
 	const int status = explain(&job, call);
 
 	runner_free(&job.runner);

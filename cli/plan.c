@@ -30,12 +30,14 @@ void cli_print_plan(struct arena *arena, const struct plan *plan)
 static int plan_on(struct call *call, struct model *model, const struct request *request)
 {
 	struct arena *arena = &call->arena;
-	const struct plan_options options = { plan_cpu(request), .demand = DEMAND_ALL };
 	struct selection selection;
 	struct plan plan;
 
 	model->highest_cpu = request_highest_cpu(request);
 	TRY(model_load(model, &request->options, &call->diag));
+	const struct plan_options options = { plan_cpu(request, model->machine),
+					      .demand = DEMAND_ALL };
+
 	cli_print_notes(arena, &model->notes);
 	TRY(selection_build(&selection, arena, &model->catalog, request, &call->diag));
 	TRY(plan_for_request(arena, &model->catalog, request, &selection, &options, &plan,

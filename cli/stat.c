@@ -197,7 +197,6 @@ static int use_simulated_machine(struct stat_command *stat, struct diag *diag)
 	struct event_list *list = &stat->selection.list;
 
 	TRY(simulated_stat_attach(&stat->simulated, stat->setup.sim, &stat->run, diag));
-	stat->run.stand_in = true;
 	for (size_t i = 0; i < COUNT_OF(real_only); i++)
 		if (option(stat, real_only[i]))
 			TRY(event_list_warn(list,
@@ -241,8 +240,8 @@ static int follow_plan(struct stat_command *stat, struct arena *arena, struct di
 {
 	const struct request *request = &stat->request;
 	struct selection *selection = &stat->selection;
-	const struct plan_options how = { plan_cpu(request), DEMAND_BRACES,
-					  .for_task = !selection->cpu_wide };
+	const struct plan_options how = { plan_cpu(request, stat->run.backend->machine),
+					  DEMAND_BRACES, .for_task = !selection->cpu_wide };
 	struct catalog *likeness;
 	struct plan plan;
 

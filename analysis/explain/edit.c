@@ -266,10 +266,12 @@ static int add_events(const struct editor *e, strings *out, struct diag *diag)
 	const char *list = write_items(e, selection->written_items);
 
 	if (edit_has(e, EDIT_REGROUP) && *list)
-		TRY(plan_regroup(e->arena, e->catalog, list,
-				 edit_has(e, EDIT_TASK_CPU) ? e->task_cpu
-							    : e->original->request.task_cpu,
-				 &list, diag));
+		TRY(plan_regroup(
+			e->arena, e->catalog, list,
+			edit_has(e, EDIT_TASK_CPU)
+				? e->task_cpu
+				: request_task_cpu(&e->original->request, e->catalog->machine),
+			&list, diag));
 	if (*list) {
 		PUSH(e->arena, *out, "-e");
 		PUSH(e->arena, *out, list);

@@ -94,7 +94,7 @@ static int draw(struct arena *arena, const struct assessment *original, struct r
 		struct explanation *out)
 {
 	const struct session *session = &fresh->run.session;
-	const int task_cpu = MAX(fresh->request.task_cpu, 0);
+	const int task_cpu = MAX(request_task_cpu(&fresh->request, session->backend->machine), 0);
 	struct map drawn = { 0 };
 
 	for (size_t e = 0; e < session->list->events.n && out->timelines.n < MAX_TIMELINES; e++) {

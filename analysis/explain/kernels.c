@@ -32,7 +32,7 @@ struct stretch {
 	bool cures;
 };
 
-struct comparison {
+struct kernel_trials {
 	struct arena *arena;
 	struct model *model;
 	strings args;
@@ -92,7 +92,7 @@ static void add_names(struct text *text, const strings *names)
 }
 
 /* "A and B would be refused; C would run 50% of the time". */
-static int describe_change(const struct comparison *c, struct assessment *a, const char **out)
+static int describe_change(const struct kernel_trials *c, struct assessment *a, const char **out)
 {
 	struct arena *scratch = &a->run.arena;
 	struct text text = { .arena = c->arena };
@@ -127,7 +127,7 @@ static int describe_change(const struct comparison *c, struct assessment *a, con
 }
 
 /* What a distribution patches in or builds in stays, so that only the version changes. */
-static int settings_for(const struct comparison *c, struct arena *arena, const char *release,
+static int settings_for(const struct kernel_trials *c, struct arena *arena, const char *release,
 			const char *flip, strings *out)
 {
 	PUSH(arena, *out, arena_printf(arena, "kernel=%s", release));
@@ -141,7 +141,7 @@ static int settings_for(const struct comparison *c, struct arena *arena, const c
 	return 0;
 }
 
-static int try_on(struct comparison *c, struct stretch *stretch, const char *flip,
+static int try_on(struct kernel_trials *c, struct stretch *stretch, const char *flip,
 		  struct model *variant, struct assessment *a)
 {
 	strings settings = { 0 };
@@ -161,7 +161,7 @@ static int try_on(struct comparison *c, struct stretch *stretch, const char *fli
 	return describe_change(c, a, &stretch->change);
 }
 
-static int try_stretch(struct comparison *c, struct stretch *stretch, const char *flip)
+static int try_stretch(struct kernel_trials *c, struct stretch *stretch, const char *flip)
 {
 	struct model variant = { 0 };
 	struct assessment a = { 0 };
@@ -178,7 +178,7 @@ static bool same_change(const struct stretch *a, const struct stretch *b)
 }
 
 /* The one rule that, set on the neighbour towards home, makes that fare as this stretch does. */
-static int find_rule(struct comparison *c, size_t edge, struct kernel_difference *out)
+static int find_rule(struct kernel_trials *c, size_t edge, struct kernel_difference *out)
 {
 	const struct stretch *far = &c->stretches.v[edge],
 			     *near = edge < c->home ? far + 1 : far - 1;
@@ -207,7 +207,7 @@ static size_t distance(size_t a, size_t b)
 }
 
 /* Gathers every stretch that changes as the one at `first` does, and marks them as told. */
-static int tell(struct comparison *c, size_t first, bool *told, struct explanation *out)
+static int tell(struct kernel_trials *c, size_t first, bool *told, struct explanation *out)
 {
 	const struct stretch *all = c->stretches.v;
 	struct kernel_difference difference = { .change = all[first].change };
@@ -233,7 +233,7 @@ static int tell(struct comparison *c, size_t first, bool *told, struct explanati
  * An older kernel is never offered: where more counts on it, that is because it does not know a
  * limit of the chip, and its counts are wrong.
  */
-static int offer_newer(struct comparison *c, const struct assessment *original,
+static int offer_newer(struct kernel_trials *c, const struct assessment *original,
 		       struct explanation *out)
 {
 	size_t first = c->home + 1;
@@ -249,7 +249,8 @@ static int offer_newer(struct comparison *c, const struct assessment *original,
 				out);
 }
 
-static int compare(struct comparison *c, const struct assessment *original, struct explanation *out)
+static int compare(struct kernel_trials *c, const struct assessment *original,
+		   struct explanation *out)
 {
 	strings releases = { 0 };
 	struct diag unused;
@@ -281,7 +282,7 @@ int kernels_compare(struct arena *arena, struct model *model, const struct asses
 {
 	const char *few = rehearsal_few_cpus(arena, model->machine, &original->run.request,
 					     original->run.selection.cpu_wide);
-	struct comparison c = { .arena = arena, .model = model };
+	struct kernel_trials c = { .arena = arena, .model = model };
 	const struct options *given = &original->run.request.options;
 	const size_t options = args->n - given->words.n - (given->words.n && given->dashes);
 

@@ -2,6 +2,7 @@
 #include "analysis/explain/timeline.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 struct cast {
 	struct map actors, groups;
@@ -61,5 +62,24 @@ int timeline_capture(struct arena *arena, struct sim *sim, const struct pmu *pmu
 		}
 	}
 	out->counters.n = used; /* topdown rows only where they matter */
+	return arena_status(arena, 0);
+}
+
+int timeline_copy(struct arena *arena, const struct timeline *from, struct timeline *out)
+{
+	*out = (struct timeline){ .title = arena_strdup(arena, from->title),
+				  .interval_ns = from->interval_ns,
+				  .turns = from->turns,
+				  .cut_short = from->cut_short };
+	for (size_t i = 0; i < from->counters.n; i++)
+		PUSH(arena, out->counters, from->counters.v[i]);
+	for (size_t i = 0; i < from->actors.n; i++) {
+		PUSH(arena, out->actors, from->actors.v[i]);
+		out->actors.v[i].label = arena_strdup(arena, from->actors.v[i].label);
+	}
+	for (size_t i = 0; i < from->absent.n; i++)
+		PUSH(arena, out->absent, arena_strdup(arena, from->absent.v[i]));
+	ALLOC(arena, out->cells, from->counters.n * from->turns);
+	memcpy(out->cells, from->cells, from->counters.n * from->turns * sizeof(*out->cells));
 	return arena_status(arena, 0);
 }

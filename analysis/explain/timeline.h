@@ -28,4 +28,7 @@ struct timeline {
 int timeline_capture(struct arena *arena, struct sim *sim, const struct pmu *pmu, int cpu,
 		     struct timeline *out);
 
+/* A copy that shares nothing with `from`. */
+int timeline_copy(struct arena *arena, const struct timeline *from, struct timeline *out);
+
 #endif

@@ -313,9 +313,10 @@ int plan_make(struct arena *arena, struct catalog *catalog, const struct selecti
 	return 0;
 }
 
-int plan_cpu(const struct request *request)
+int plan_cpu(const struct request *request, const struct machine *machine)
 {
-	return request->cpu_list ? cpuset_next(&request->cpus, -1) : request->task_cpu;
+	return request->cpu_list ? cpuset_next(&request->cpus, -1)
+				 : request_task_cpu(request, machine);
 }
 
 void plan_drop_stale_warnings(struct selection *selection)

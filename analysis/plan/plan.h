@@ -99,7 +99,7 @@ struct plan {
 };
 
 /* The CPU that a request is planned for: the task's, the first of -C, or -1. */
-int plan_cpu(const struct request *request);
+int plan_cpu(const struct request *request, const struct machine *machine);
 
 /* Removes what the selection has to say about perf's own grouping, which a plan replaces. */
 void plan_drop_stale_warnings(struct selection *selection);

@@ -37,7 +37,7 @@ static int check_sleep(const struct request *request, struct diag *diag)
 {
 	uint64_t ns;
 
-	if (!request->command[1] || !parse_duration(request->command[1], NS_PER_S, &ns))
+	if (!request->program[1] || !parse_duration(request->program[1], NS_PER_S, &ns))
 		return 0;
 	return request_check_length(request,
 				    request->timeout_ns ? MIN(ns, request->timeout_ns) : ns, diag);
@@ -58,21 +58,21 @@ int simulated_stat_attach(struct simulated_stat *stat, struct sim *sim, struct s
 	ALLOC(list->arena, stat->refusals, list->events.n);
 	run->backend = sim_backend(sim);
 	run->witness = &stat->witness;
-	run->unattended = true;
+	run->unattended = run->stand_in = true;
 	for (size_t i = 0; i < request->pids.n; i++)
 		TRY(make_task(sim, request->pids.v[i], &cpu));
 	for (size_t i = 0; i < request->tids.n; i++)
 		TRY(make_task(sim, request->tids.v[i], &cpu));
 	if (!request->command)
 		return 0;
-	if (command_is_sleep(request->command) && !request->has_duration)
+	if (command_is_sleep(request->program) && !request->has_duration)
 		return check_sleep(request, diag);
 	return event_list_warn(list,
 			       arena_printf(list->arena,
 					    "note: a simulated machine runs no command; a task "
 					    "that is busy for %s stands in for '%.100s'",
 					    format_duration(list->arena, request->duration_ns),
-					    request->command[0]));
+					    request->program[0]));
 }
 
 static struct cause cause_of_group(const struct simulated_stat *stat, size_t event,

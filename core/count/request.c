@@ -184,7 +184,7 @@ int request_task_cpu(const struct request *request, const struct machine *machin
 
 int request_highest_cpu(const struct request *request)
 {
-	int highest = request->task_cpu >= 0 ? request->task_cpu : request->placement.cpu;
+	int highest = request->task_cpu >= 0 ? -1 : request->placement.cpu;
 
 	FOR_EACH_CPU(cpu, &request->cpus)
 		highest = MAX(highest, cpu);

@@ -67,7 +67,7 @@ int request_check_length(const struct request *r, uint64_t task_ns, struct diag 
 /* Where a stand-in for the command runs: --task-cpu, else where a wrapper puts it, else -1. */
 int request_task_cpu(const struct request *request, const struct machine *machine);
 
-/* The highest CPU that a simulated machine needs for the request, or -1 if it names none. */
+/* The highest CPU that -C or a wrapper names, as in a line from a larger machine; or -1. */
 int request_highest_cpu(const struct request *request);
 
 static inline bool request_has_cgroups(const struct request *request)

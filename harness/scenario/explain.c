@@ -37,7 +37,7 @@ static bool all_count(const struct play *play, double *worst_share)
 {
 	*worst_share = 1;
 	for (size_t i = 0; i < play->findings.n; i++) {
-		const struct finding *f = &play->findings.v[i];
+		const struct step_finding *f = &play->findings.v[i];
 
 		if (f->cause.fate <= FATE_MULTIPLEXED)
 			*worst_share = MIN(*worst_share, f->cause.share);
@@ -232,8 +232,8 @@ static int draw(struct explainer *x, const struct play *original, struct explana
 /* Findings come as events are closed; they are told in the order of opening. */
 static int by_step(const void *a, const void *b)
 {
-	const struct finding *x = *(const struct finding *const *)a,
-			     *y = *(const struct finding *const *)b;
+	const struct step_finding *x = *(const struct step_finding *const *)a,
+				  *y = *(const struct step_finding *const *)b;
 
 	if (x->step != y->step)
 		return x->step < y->step ? -1 : 1;
@@ -249,7 +249,7 @@ static int explain_play(struct explainer *x, const struct play *play, struct exp
 		order[i] = &play->findings.v[i];
 	qsort(order, play->findings.n, sizeof(*order), by_step);
 	for (size_t i = 0; i < play->findings.n; i++) {
-		const struct finding *f = order[i];
+		const struct step_finding *f = order[i];
 
 		PUSH(x->arena, out->events,
 		     (struct explained){ .event = f->name,

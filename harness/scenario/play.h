@@ -46,7 +46,7 @@ struct seen {
 };
 
 /* How an event fared, for explain. */
-struct finding {
+struct step_finding {
 	size_t step;
 	const char *name, *selects;
 	struct cause cause;
@@ -73,7 +73,7 @@ struct play {
 
 	struct played *steps;
 	VEC(struct failure) failures;
-	VEC(struct finding) findings;
+	VEC(struct step_finding) findings;
 	uint64_t preempted_ns; /* how long others had the real CPUs that its tasks wanted */
 	uint64_t overhead_ns; /* how long the real machine took for steps that take a simulator none
 			       */

@@ -9,7 +9,7 @@ int keep_finding(struct play *play, size_t index)
 
 	if (play->observe_only && !play->recording && play->sim)
 		PUSH(play->arena, play->findings,
-		     (struct finding){
+		     (struct step_finding){
 			     index, step->name,
 			     catalog_describe(play->arena, play->catalog, own->attr, step->cpu),
 			     own->err ? sim_refusal(play->sim, play->arena)

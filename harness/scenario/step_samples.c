@@ -12,7 +12,7 @@ struct spread {
 	bool any, saturated;
 };
 
-struct survey {
+struct ring_survey {
 	struct sample_layout layout;
 	size_t members[MAX_COUNTERS]; /* the steps that opened the group */
 	uint64_t samples, lost, records[NR_RECORD_TYPES];
@@ -26,7 +26,7 @@ static void widen(struct spread *spread, uint64_t value)
 	spread->any = true;
 }
 
-static int describe_group(const struct play *play, size_t step, struct survey *survey)
+static int describe_group(const struct play *play, size_t step, struct ring_survey *survey)
 {
 	const struct played *event = &play->steps[step];
 	const struct pmu *pmu = machine_pmu_for(play->backend->machine, event->attr,
@@ -45,7 +45,7 @@ static int describe_group(const struct play *play, size_t step, struct survey *s
 				      : 0);
 }
 
-static void count_record(struct survey *survey, const uint64_t *words)
+static void count_record(struct ring_survey *survey, const uint64_t *words)
 {
 	struct perf_event_header header;
 
@@ -57,7 +57,7 @@ static void count_record(struct survey *survey, const uint64_t *words)
 		survey->lost += words[2];
 }
 
-static int survey_records(struct survey *survey, const uint64_t *words, size_t bytes)
+static int survey_records(struct ring_survey *survey, const uint64_t *words, size_t bytes)
 {
 	while (bytes) {
 		struct sample sample;
@@ -95,12 +95,13 @@ static int check_spread(struct check *c, const struct range *range, const char *
 		       : check_number(c, range, what, (long double)spread->most);
 }
 
-static const char *field_name(const struct play *play, const struct survey *survey, size_t field)
+static const char *field_name(const struct play *play, const struct ring_survey *survey,
+			      size_t field)
 {
 	return play->scenario->steps.v[survey->members[survey->layout.logged[field]]].name;
 }
 
-static int check_survey(struct check *c, const struct survey *survey)
+static int check_survey(struct check *c, const struct ring_survey *survey)
 {
 	const struct expectation *e = &c->expect;
 	struct text expected = { .arena = c->arena }, actual = { .arena = c->arena };
@@ -144,7 +145,7 @@ int step_samples(struct check *c)
 	struct backend *backend = c->play->backend;
 	struct played *own = c->own;
 	uint64_t words[SAMPLE_BUFFER_WORDS];
-	struct survey survey = { 0 };
+	struct ring_survey survey = { 0 };
 	int bytes = 1;
 
 	own->err = describe_group(c->play, c->step->target, &survey);

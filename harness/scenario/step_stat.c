@@ -130,7 +130,7 @@ static int keep_findings(const struct check *c, const struct client *client)
 	struct play *play = c->play;
 
 	for (size_t e = 0; play->sim && e < list->events.n; e++) {
-		struct finding finding = {
+		struct step_finding finding = {
 			.step = c->index,
 			.name = arena_strdup(play->arena, list->events.v[e].name),
 			.cause = simulated_stat_cause(&client->simulated, e, c->arena),

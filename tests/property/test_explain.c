@@ -38,6 +38,7 @@ static void run_fully(struct full_run *f, const strings *args)
 					 .selection = &f->selection,
 					 .deliver = ignore_report } };
 	assert_ok(request_parse(&f->arena, args->v, args->n, NULL, &f->request, &diag), &diag);
+	f->model.highest_cpu = request_highest_cpu(&f->request);
 	assert_ok(model_load(&f->model, &f->request.options, &diag), &diag);
 	assert_ok(selection_build(&f->selection, &f->arena, &f->model.catalog, &f->request, &diag),
 		  &diag);
@@ -83,8 +84,9 @@ static bool item_counts(const struct full_run *f, const char *bare)
 }
 
 /* An event is supported if it counts by itself, under `slots` if need be, on an idle machine. */
-static bool is_supported(const char *machine, const char *bare)
+static bool is_supported(const struct machine *on, const char *bare)
 {
+	const char *machine = on->name;
 	struct arena arena = { 0 };
 	struct full_run alone;
 	struct diag diag;
@@ -93,12 +95,12 @@ static bool is_supported(const char *machine, const char *bare)
 				   ? arena_printf(&arena, "{slots,%s}", bare)
 				   : bare;
 
-	assert_ok(split_command(
-			  &arena,
-			  arena_printf(&arena,
-				       "--machine %s --set nmi_watchdog=0 -a -e %s --duration 1ms",
-				       machine, list),
-			  NOWHERE, &args, &diag),
+	assert_ok(split_command(&arena,
+				arena_printf(&arena,
+					     "--machine %s --set kernel=%s --set nmi_watchdog=0 -a "
+					     "-e %s --duration 1ms",
+					     machine, on->kernel.release, list),
+				NOWHERE, &args, &diag),
 		  &diag);
 	run_fully(&alone, &args);
 	const bool supported = item_counts(&alone, bare);
@@ -158,9 +160,13 @@ static const char *random_command(struct arena *arena, const char *machine, cons
 				  uint64_t *random)
 {
 	static const char *const modifiers[] = { "", "", "", ":W", ":W", ":D", ":e", ":u" };
-	static const char *const endings[] = { "--duration 200ms", "--duration 200ms",
-					       "-a --duration 200ms", "sleep 1",
-					       "-C 1 --duration 3ms" };
+	static const char *const endings[] = { "--duration 200ms",
+					       "--duration 200ms",
+					       "-a --duration 200ms",
+					       "sleep 1",
+					       "-C 1 --duration 3ms",
+					       "-C 9 sleep 0.1",
+					       "--duration 200ms taskset -c 5 ./a" };
 	static const char *const others[] = { "",
 					      "",
 					      "",
@@ -236,7 +242,7 @@ static void check_agreement(const struct explanation *x, const struct full_run *
 	}
 }
 
-static size_t check_command(const char *machine, const char *line)
+static size_t check_command(const char *line)
 {
 	struct arena arena = { 0 };
 	struct diag diag = { 0 };
@@ -250,6 +256,7 @@ static size_t check_command(const char *machine, const char *line)
 		  &diag);
 	check_agreement(&x, &original, line);
 	const struct event_list *list = &original.selection.list;
+	const struct machine *machine = original.model.machine;
 
 	for (size_t i = 0; i < list->items.n; i++)
 		REQUIRE(x.fixes.n || item_counts(&original, list->items.v[i].bare) ||
@@ -286,7 +293,7 @@ static void test_machine(void **state)
 	for (uint64_t seed = 1; events.n && seed <= seeds; seed++) {
 		uint64_t random = seed * 1000 + strlen(machine);
 
-		fixes += check_command(machine, random_command(&arena, machine, &events, &random));
+		fixes += check_command(random_command(&arena, machine, &events, &random));
 	}
 	assert_true(fixes > 0);
 	arena_free(&arena);
