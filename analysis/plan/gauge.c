@@ -178,7 +178,8 @@ int gauge_init(struct gauge *g, const struct plan *plan, size_t seeded)
 	run->accuracy = true;
 	run->repeat = 1;
 	/* A run with no end of its own is short anyway, and a limit would become its length. */
-	const bool ends = request_has_task(run) || run->timeout_ns || run->interval_count;
+	const bool ends = workloads_duration(machine->workload) || request_has_task(run) ||
+			  run->timeout_ns || run->interval_count;
 
 	if (ends && run->interval_ns)
 		run->interval_count = limited(run->interval_count, MOST_INTERVALS);

@@ -12,6 +12,9 @@ int boot_sim(struct sim **out, struct catalog *catalog, struct diag *diag);
 int workloads_add(struct sim *sim, struct catalog *catalog, const struct node *node,
 		  struct diag *diag);
 
+/* The longest `duration` among them, or 0. */
+uint64_t workloads_duration(const struct node *node);
+
 /* Another user opens and enables CPU-wide events: a list, or {events, cpus}. Returns its id. */
 int rival_add(struct sim *sim, struct catalog *catalog, const struct node *node, struct diag *diag);
 

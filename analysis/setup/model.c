@@ -1,7 +1,9 @@
 /* Turns the MACHINE options into a machine. */
 #include "analysis/setup/model.h"
 
+#include "analysis/setup/replay.h"
 #include "analysis/setup/tables.h"
+#include "core/base/file.h"
 #include "host/capture.h"
 
 #include <stdlib.h>
@@ -43,12 +45,41 @@ static int extend_list(struct arena *arena, const struct node **list, const stru
 	return 0;
 }
 
-/* The file holds `workload` and `rivals` as a scenario does, or is itself a workload. */
+static bool looks_like_perf_stat(const char *text)
+{
+	return strstr(text, "\"counter-value\"") || strstr(text, "Performance counter stats") ||
+	       strstr(text, " counts unit events") || strstr(text, ",100.00,") ||
+	       strstr(text, ";100.00;");
+}
+
+/*
+ * The file holds the intervals of a perf stat, or `workload` and `rivals` as a scenario does, or is
+ * itself a workload.
+ */
 static int add_workload_file(struct model *model, const char *path, struct diag *diag)
 {
+	interval_rows rows = { 0 };
+	const struct node *replayed;
 	struct node *documents;
+	const char *text;
+	size_t length;
 
-	TRY(node_parse_file(&model->arena, path, &documents, diag));
+	TRY(file_read(&model->arena, path, &text, &length, diag));
+	TRY(intervals_read(&model->arena, path, text, &rows));
+	if (rows.n) {
+		TRY(replay_workload(&model->arena, &model->catalog, &rows, &replayed, &model->notes,
+				    diag));
+		return extend_list(&model->arena, &model->given_workload, replayed);
+	}
+	const int err = node_parse(&model->arena, path, text, length, &documents, diag);
+
+	if (err != -ENOMEM && looks_like_perf_stat(text) &&
+	    (err || !documents->first || documents->first->kind != NODE_MAP ||
+	     node_get(documents->first, "counter-value")))
+		return FAIL(diag, (struct place){ .file = path },
+			    "this output of perf stat is no workload: record one with `perf stat "
+			    "-I 10 -x, -o FILE`, or -j, and without --metric-only");
+	TRY(err);
 	if (!documents->first)
 		return FAIL(diag, documents->place, "the workload file is empty");
 	FOR_EACH_CHILD(document, documents) {

@@ -63,16 +63,21 @@ int simulated_stat_attach(struct simulated_stat *stat, struct sim *sim, struct s
 		TRY(make_task(sim, request->pids.v[i], &cpu));
 	for (size_t i = 0; i < request->tids.n; i++)
 		TRY(make_task(sim, request->tids.v[i], &cpu));
-	if (!request->command)
-		return 0;
 	if (command_is_sleep(request->program) && !request->has_duration)
 		return check_sleep(request, diag);
-	return event_list_warn(list,
-			       arena_printf(list->arena,
-					    "note: a simulated machine runs no command; a task "
-					    "that is busy for %s stands in for '%.100s'",
-					    format_duration(list->arena, request->duration_ns),
-					    request->program[0]));
+	if (!request->has_duration)
+		run->usual_ns = workloads_duration(run->backend->machine->workload);
+	TRY(request_check_length(request, run->usual_ns, diag));
+	if (!request->command)
+		return 0;
+	return event_list_warn(
+		list,
+		arena_printf(list->arena,
+			     "note: a simulated machine runs no command; a task "
+			     "that is busy for %s stands in for '%.100s'",
+			     format_duration(list->arena,
+					     run->usual_ns ? run->usual_ns : request->duration_ns),
+			     request->program[0]));
 }
 
 static struct cause cause_of_group(const struct simulated_stat *stat, size_t event,

@@ -11,17 +11,34 @@ struct loader {
 	struct sim *sim;
 	struct catalog *catalog;
 	struct workload *workload;
+	struct map names; /* into `lists`, so that a name in every phase is looked up once */
+	VEC(struct event_list) lists;
 	struct diag *diag;
 };
 
+static int look_up(struct loader *l, const struct node *node, struct event_list *out)
+{
+	size_t index = l->lists.n;
+
+	if (!map_get(&l->names, node->key, &index)) {
+		struct event_list list = { .arena = &l->arena, .catalog = l->catalog };
+
+		TRY(event_list_add(&list, node->key, node_key_place(node), l->diag));
+		PUSH(&l->arena, l->lists, list);
+		TRY(map_put(&l->arena, &l->names, node->key, index));
+	}
+	*out = l->lists.v[index];
+	return 0;
+}
+
 static int load_rate(struct loader *l, const struct node *node, size_t first, size_t end)
 {
-	struct event_list list = { .arena = &l->arena, .catalog = l->catalog };
+	struct event_list list;
 	const struct place place = node_key_place(node);
 	bool any = false;
 	uint64_t rate = 0;
 
-	TRY(event_list_add(&list, node->key, place, l->diag));
+	TRY(look_up(l, node, &list));
 	if (!parse_count(node->text, &rate) || rate > MAX_RATE)
 		return FAIL_MISMATCH(
 			node,
@@ -81,17 +98,19 @@ static int load_workload(struct loader *l, const struct node *node)
 {
 	const struct node *phases = node_get(node, "phases"), *cpus = node_get(node, "cpus");
 	struct workload_spec spec = { 0 };
-	uint64_t *lengths_ns;
+	uint64_t *lengths_ns, duration_ns;
 	struct cpuset set;
 	size_t index = 0;
 
-	TRY(node_keys(node, WORDS("task", "cpus", "rates", "phases"), l->diag));
+	TRY(node_keys(node, WORDS("task", "cpus", "rates", "phases", "duration"), l->diag));
+	TRY(node_duration(node_get(node, "duration"), &duration_ns, l->diag));
 	TRY(node_string(node_get(node, "task"), &spec.task, l->diag));
 	TRY(machine_read_cpus(l->catalog->machine, cpus, &set, l->diag));
 	TRY(node_expect(phases, NODE_LIST, l->diag));
 	spec.cpus = cpus ? &set : NULL;
 	spec.nr_phases = MAX(node_count(phases), 1);
-	if (spec.nr_phases > MAX_PHASES)
+	/* Phases that stand on no line were made from intervals, whose file has its own limit. */
+	if (spec.nr_phases > MAX_PHASES && phases->place.line)
 		return FAIL(l->diag, phases->place, "more than the limit of %d phases", MAX_PHASES);
 	ALLOC(&l->arena, lengths_ns, spec.nr_phases);
 	TRY(load_lengths(l, phases, lengths_ns));
@@ -119,4 +138,19 @@ int workloads_add(struct sim *sim, struct catalog *catalog, const struct node *n
 		TRY(err);
 	}
 	return 0;
+}
+
+uint64_t workloads_duration(const struct node *node)
+{
+	const bool many = node && node->kind == NODE_LIST;
+	uint64_t longest = 0;
+	struct diag unused;
+
+	for (node = many ? node->first : node; node; node = many ? node->next : NULL) {
+		uint64_t ns = 0;
+
+		node_duration(node_get(node, "duration"), &ns, &unused);
+		longest = MAX(longest, ns);
+	}
+	return longest;
 }

@@ -136,7 +136,9 @@ static int spawn_task(struct stat_run *run, struct diag *diag)
 	const struct request *request = run->request;
 	const struct command command = {
 		.argv = run->stand_in ? request->program : request->command,
-		.duration_ns = request->has_duration ? request->duration_ns : NO_DEADLINE,
+		.duration_ns = request->has_duration ? request->duration_ns
+			       : run->usual_ns	     ? run->usual_ns
+						     : NO_DEADLINE,
 		.cpu = run->stand_in ? request_task_cpu(request, run->backend->machine)
 				     : request->task_cpu,
 		.only_times =
@@ -300,7 +302,8 @@ int stat_complete(struct stat_run *run)
 	if (request->interval_count)
 		limit = MIN(limit, run->start_ns + request->interval_count * request->interval_ns);
 	if (limit == NO_DEADLINE && run->unattended && !request_has_task(request))
-		limit = run->start_ns + MAX(request->duration_ns, request->interval_ns);
+		limit = run->start_ns + MAX(run->usual_ns ? run->usual_ns : request->duration_ns,
+					    request->interval_ns);
 	while (!run->interrupted && (run->task || !request_has_task(request))) {
 		const uint64_t next = request->interval_ns
 					      ? run->start_ns + ++run->ticks * request->interval_ns

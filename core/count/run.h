@@ -25,6 +25,8 @@ struct stat_run {
 	const struct run_hooks *hooks; /* may be NULL */
 	bool unattended; /* nobody will press Ctrl-C, so a run with no other end lasts a second */
 	bool stand_in; /* the command is not run: a task stands in, where its wrappers put it */
+	uint64_t usual_ns; /* if not 0, what an unattended run or a busy stand-in lasts unless told
+			    */
 	bool carry_on; /* as in struct session */
 	/* Gets each interval's report, or the one of the whole run, while the events are open. */
 	int (*deliver)(struct stat_run *run, const struct report *report);

@@ -8,7 +8,7 @@ const struct option_spec machine_options[] = {
 	{ "machine", 0, "NAME-OR-FILE", "simulate this machine" },
 	{ "set", 0, "KEY=VALUE", "change a setting, such as nmi_watchdog=0 or cpu.counters=4" },
 	{ "rival", 0, "EVENTS", "another user holds these events on every CPU" },
-	{ "workload", 0, "FILE", "take event rates and rivals from a file" },
+	{ "workload", 0, "FILE", "take event rates and rivals from a file, or from perf stat -I" },
 	{ "events-dir", 0, "DIR", "perf's pmu-events folder (default $PMUSIM_EVENTS_DIR)" },
 	{ 0 },
 };
