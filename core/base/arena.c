@@ -39,7 +39,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 	}
 	if (bytes + 1 > ARENA_BLOCK_BYTES / 4)
 		return add_block(arena, bytes);
-	bytes = (bytes + alignof(max_align_t)) & ~(alignof(max_align_t) - 1);
+	bytes = (MAX(bytes, 1) + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 	if (bytes > arena->left) {
 		char *fresh = add_block(arena, ARENA_BLOCK_BYTES);
 
