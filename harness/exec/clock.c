@@ -22,24 +22,24 @@ uint64_t real_now(void)
 	return nanoseconds(&now);
 }
 
-void guest_place(struct server *server, struct guest *guest, int cpu)
+void tracee_place(struct server *server, struct tracee *tracee, int cpu)
 {
-	if (guest->pid && (cpu >= 0 || guest->placed))
-		sim_task_place(server->sim, guest->pid, cpu);
-	guest->placed = guest->pid && cpu >= 0;
+	if (tracee->pid && (cpu >= 0 || tracee->placed))
+		sim_task_place(server->sim, tracee->pid, cpu);
+	tracee->placed = tracee->pid && cpu >= 0;
 }
 
-static void run_only(struct server *server, struct guest *chosen)
+static void run_only(struct server *server, struct tracee *chosen)
 {
-	FOR_EACH_GUEST(guest, server)
-		if (guest != chosen)
-			guest_place(server, guest, -1);
+	FOR_EACH_TRACEE(tracee, &server->traps.tracees)
+		if (tracee != chosen)
+			tracee_place(server, tracee, -1);
 	if (chosen && !chosen->placed)
-		guest_place(server, chosen, chosen->cpu);
+		tracee_place(server, chosen, chosen->cpu);
 }
 
 /* An automatic burst stands for one task's work, and so does nothing for another's own events. */
-static void age(struct server *server, const struct guest *bursting)
+static void age(struct server *server, const struct tracee *bursting)
 {
 	for (size_t i = 0; i < server->events.n; i++) {
 		struct served_event *event = &server->events.v[i];
@@ -48,42 +48,42 @@ static void age(struct server *server, const struct guest *bursting)
 				    event->inherits))
 			event->aged |= sim_is_enabled(server->sim, (int)i);
 	}
-	FOR_EACH_GUEST(guest, server)
-		guest->aged |= guest->pid && sim_task_is_counted(server->sim, guest->pid);
+	FOR_EACH_TRACEE(tracee, &server->traps.tracees)
+		tracee->aged |= tracee->pid && sim_task_is_counted(server->sim, tracee->pid);
 }
 
 /* `busy` is the task that is on its CPU meanwhile, or NULL. */
-static void pass_time(struct server *server, struct guest *busy, uint64_t length_ns)
+static void pass_time(struct server *server, struct tracee *busy, uint64_t length_ns)
 {
 	run_only(server, busy);
 	sim_advance_to(server->sim, add_saturating(server_now(server), length_ns));
 }
 
-static void trace_span(struct server *server, const struct guest *guest, const char *call,
+static void trace_span(struct server *server, const struct tracee *tracee, const char *call,
 		       uint64_t length_ns)
 {
-	trace_line(server, guest, call,
+	trace_line(server, tracee, call,
 		   arena_printf(&server->scratch, ",\"length\":%" PRIu64, length_ns));
 }
 
 /* Sleeps overlap, so each sets the earliest time at its end. One cut short counts for nothing. */
-static void finish_sleeps(struct server *server, struct guest *caller)
+static void finish_sleeps(struct server *server, struct tracee *caller)
 {
 	const uint64_t real_ns = real_now();
 
-	FOR_EACH_GUEST(guest, server) {
-		if (!guest->wake_ns || real_ns < guest->real_wake_ns)
+	FOR_EACH_TRACEE(tracee, &server->traps.tracees) {
+		if (!tracee->wake_ns || real_ns < tracee->real_wake_ns)
 			continue;
-		if (guest->wake_ns > server_now(server))
-			pass_time(server, NULL, guest->wake_ns - server_now(server));
+		if (tracee->wake_ns > server_now(server))
+			pass_time(server, NULL, tracee->wake_ns - server_now(server));
 		age(server, NULL);
-		guest->wake_ns = 0;
+		tracee->wake_ns = 0;
 	}
 	if (caller)
 		caller->wake_ns = 0;
 }
 
-void clock_sync(struct server *server, struct guest *caller)
+void clock_sync(struct server *server, struct tracee *caller)
 {
 	events_settle(server, false);
 	if (server->request->virtual_clock)
@@ -93,41 +93,41 @@ void clock_sync(struct server *server, struct guest *caller)
 	run_only(server, caller);
 }
 
-static void burst(struct server *server, struct guest *guest)
+static void burst(struct server *server, struct tracee *tracee)
 {
-	trace_span(server, guest, "burst", server->burst_ns);
-	pass_time(server, guest, server->burst_ns);
-	age(server, guest);
+	trace_span(server, tracee, "burst", server->burst_ns);
+	pass_time(server, tracee, server->burst_ns);
+	age(server, tracee);
 }
 
-void clock_note_exec(struct server *server, struct guest *guest)
+void clock_note_exec(struct server *server, struct tracee *tracee)
 {
 	if (server->request->virtual_clock)
-		pass_time(server, guest, STARTUP_NS);
+		pass_time(server, tracee, STARTUP_NS);
 }
 
-void clock_note_exit(struct server *server, struct guest *guest)
+void clock_note_exit(struct server *server, struct tracee *tracee)
 {
-	if (server->burst_ns && !guest->aged && sim_task_is_counted(server->sim, guest->pid))
-		burst(server, guest);
+	if (server->burst_ns && !tracee->aged && sim_task_is_counted(server->sim, tracee->pid))
+		burst(server, tracee);
 }
 
-void clock_note_reading(struct server *server, struct guest *caller, int handle)
+void clock_note_reading(struct server *server, struct tracee *caller, int handle)
 {
 	struct served_event *event = &server->events.v[handle];
-	struct guest *worker = caller;
+	struct tracee *worker = caller;
 
 	if (server->burst_ns && !event->aged && sim_is_enabled(server->sim, handle)) {
-		FOR_EACH_GUEST(guest, server)
-			if (guest->pid == event->pid)
-				worker = guest;
+		FOR_EACH_TRACEE(tracee, &server->traps.tracees)
+			if (tracee->pid == event->pid)
+				worker = tracee;
 		burst(server, worker);
 		run_only(server, caller);
 	}
 	event->aged = false;
 }
 
-int clock_open(struct server *server, struct guest *caller, const char *path, const char **text)
+int clock_open(struct server *server, struct tracee *caller, const char *path, const char **text)
 {
 	const bool runs = strncmp(path, "run/", strlen("run/")) == 0;
 	const bool sleeps = strncmp(path, "sleep/", strlen("sleep/")) == 0;
@@ -158,16 +158,17 @@ static uint64_t time_asked(const struct trap *trap)
 
 	if (trap->number == SYS_poll)
 		return (uint64_t)MAX((int)trap->args[arg], 0) * NS_PER_MS;
-	if (guest_read(trap->guest, trap->args[arg], &asked, sizeof(asked)) || asked.tv_sec < 0 ||
+	if (tracee_read(trap->tracee, trap->args[arg], &asked, sizeof(asked)) || asked.tv_sec < 0 ||
 	    (uint64_t)asked.tv_nsec >= NS_PER_S)
 		return 0;
 	return nanoseconds(&asked);
 }
 
-int serve_sleep(struct server *server, const struct trap *trap)
+int serve_sleep(void *self, const struct trap *trap)
 {
+	struct server *server = self;
 	const uint64_t start_ns = real_now();
-	struct guest *guest = trap->guest;
+	struct tracee *tracee = trap->tracee;
 	uint64_t real_ns = time_asked(trap), length_ns = real_ns;
 	struct timespec now;
 
@@ -180,10 +181,10 @@ int serve_sleep(struct server *server, const struct trap *trap)
 	}
 	if (!length_ns)
 		return CALL_PASS;
-	clock_sync(server, guest);
-	trace_span(server, guest, "sleep", length_ns);
-	guest->wake_ns = add_saturating(server_now(server), length_ns);
-	guest->real_wake_ns = add_saturating(start_ns, real_ns);
-	guest_place(server, guest, -1);
+	clock_sync(server, tracee);
+	trace_span(server, tracee, "sleep", length_ns);
+	tracee->wake_ns = add_saturating(server_now(server), length_ns);
+	tracee->real_wake_ns = add_saturating(start_ns, real_ns);
+	tracee_place(server, tracee, -1);
 	return CALL_PASS;
 }

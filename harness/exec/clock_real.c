@@ -14,7 +14,7 @@ enum { USER_TIME_FIELD = 12 };
 /* A task goes on a CPU, or off it. */
 struct move {
 	uint64_t at_ns;
-	struct guest *guest;
+	struct tracee *tracee;
 	int cpu;
 };
 
@@ -25,15 +25,15 @@ struct timetable {
 	size_t count;
 };
 
-static uint64_t time_run(struct server *server, const struct guest *guest)
+static uint64_t time_run(struct server *server, const struct tracee *tracee)
 {
-	const char *text = guest_file(server, guest, "schedstat", NULL);
+	const char *text = tracee_file(&server->scratch, tracee, "schedstat", NULL);
 	char *end;
 
 	if (*text)
 		return strtoull(text, NULL, 10);
 	/* A kernel without scheduler statistics still counts ticks. */
-	text = strrchr(guest_file(server, guest, "stat", NULL), ')');
+	text = strrchr(tracee_file(&server->scratch, tracee, "stat", NULL), ')');
 	for (int field = 0; text && field < USER_TIME_FIELD; field++)
 		text = strchr(text + 1, ' ');
 	if (!text)
@@ -44,13 +44,13 @@ static uint64_t time_run(struct server *server, const struct guest *guest)
 }
 
 /* A task stays on its own CPU if that has room, and else borrows the emptiest that it may use. */
-static void book(struct timetable *table, struct guest *guest, uint64_t run_ns)
+static void book(struct timetable *table, struct tracee *tracee, uint64_t run_ns)
 {
-	int cpu = guest->cpu;
+	int cpu = tracee->cpu;
 
 	run_ns = MIN(run_ns, table->length_ns);
 	if (table->used_ns[cpu] + run_ns > table->length_ns)
-		FOR_EACH_CPU(other, &guest->allowed)
+		FOR_EACH_CPU(other, &tracee->allowed)
 			if (table->used_ns[other] < table->used_ns[cpu])
 				cpu = other;
 	const uint64_t start_ns = table->from_ns + table->used_ns[cpu];
@@ -59,17 +59,17 @@ static void book(struct timetable *table, struct guest *guest, uint64_t run_ns)
 	if (!run_ns)
 		return;
 	table->used_ns[cpu] += run_ns;
-	table->moves[table->count++] = (struct move){ start_ns, guest, cpu };
-	table->moves[table->count++] = (struct move){ start_ns + run_ns, guest, -1 };
+	table->moves[table->count++] = (struct move){ start_ns, tracee, cpu };
+	table->moves[table->count++] = (struct move){ start_ns + run_ns, tracee, -1 };
 }
 
-static void book_guest(struct server *server, struct timetable *table, struct guest *guest)
+static void book_tracee(struct server *server, struct timetable *table, struct tracee *tracee)
 {
-	const uint64_t total_ns = guest->pid ? time_run(server, guest) : 0;
+	const uint64_t total_ns = tracee->pid ? time_run(server, tracee) : 0;
 
-	if (total_ns > guest->run_ns) {
-		book(table, guest, total_ns - guest->run_ns);
-		guest->run_ns = total_ns;
+	if (total_ns > tracee->run_ns) {
+		book(table, tracee, total_ns - tracee->run_ns);
+		tracee->run_ns = total_ns;
 	}
 }
 
@@ -81,7 +81,7 @@ static int by_time(const void *left, const void *right)
 				    : a->cpu - b->cpu;
 }
 
-void clock_follow_host(struct server *server, const struct guest *caller)
+void clock_follow_host(struct server *server, const struct tracee *caller)
 {
 	const uint64_t until_ns = real_now() - server->started_ns, from_ns = server_now(server);
 	struct timetable table = {
@@ -89,26 +89,26 @@ void clock_follow_host(struct server *server, const struct guest *caller)
 		.length_ns = until_ns - from_ns,
 		.used_ns = arena_alloc(&server->scratch, (size_t)server->machine->hardware.nr_cpus,
 				       sizeof(*table.used_ns)),
-		.moves = arena_alloc(&server->scratch, 2 * server->guests.n + 1,
+		.moves = arena_alloc(&server->scratch, 2 * server->traps.tracees.all.n + 1,
 				     sizeof(*table.moves)),
 	};
 
 	if (until_ns <= from_ns || !table.used_ns || !table.moves)
 		return;
 	/* Booked first, the caller is never the one that is moved. */
-	FOR_EACH_GUEST(guest, server)
-		if (guest == caller)
-			book_guest(server, &table, guest);
-	FOR_EACH_GUEST(guest, server) {
-		if (guest == caller && table.count)
+	FOR_EACH_TRACEE(tracee, &server->traps.tracees)
+		if (tracee == caller)
+			book_tracee(server, &table, tracee);
+	FOR_EACH_TRACEE(tracee, &server->traps.tracees) {
+		if (tracee == caller && table.count)
 			continue;
-		guest_place(server, guest, -1);
-		book_guest(server, &table, guest);
+		tracee_place(server, tracee, -1);
+		book_tracee(server, &table, tracee);
 	}
 	qsort(table.moves, table.count, sizeof(*table.moves), by_time);
 	for (size_t i = 0; i < table.count; i++) {
 		sim_advance_to(server->sim, table.moves[i].at_ns);
-		guest_place(server, table.moves[i].guest, table.moves[i].cpu);
+		tracee_place(server, table.moves[i].tracee, table.moves[i].cpu);
 	}
 	sim_advance_to(server->sim, until_ns);
 }

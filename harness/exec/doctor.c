@@ -54,19 +54,18 @@ static int try_perf_call(void)
 
 static int try_notification(void)
 {
-	const struct exec_request request = { 0 };
-	const struct server server = { .request = &request, .escort = true, .first_fd = INT32_MAX };
+	static const struct traps none;
 
-	TRY(filter_install(&server));
+	TRY(filter_install(&none));
 	return 0;
 }
 
 static int try_memory(void)
 {
-	const struct guest self = { .tid = getpid() };
+	const struct tracee self = { .tid = getpid() };
 	uint64_t word = 0;
 
-	TRY(guest_read(&self, (uintptr_t)&self, &word, sizeof(word)));
+	TRY(tracee_read(&self, (uintptr_t)&self, &word, sizeof(word)));
 	return access("/proc/self/fd", R_OK) ? -errno : 0;
 }
 

@@ -16,16 +16,17 @@ function(pmusim_uninstrumented target)
   endforeach()
 endfunction()
 
-add_library(pmusim_shim MODULE ${exec_dir}/shim/shim.c)
+add_library(pmusim_shim MODULE ${exec_dir}/trap/shim/shim.c)
 pmusim_uninstrumented(pmusim_shim)
 target_compile_options(pmusim_shim PRIVATE -fno-sanitize=all)
 target_link_options(pmusim_shim PRIVATE -fno-sanitize=all -s)
 add_custom_command(OUTPUT shim_image.c
   COMMAND ${CMAKE_COMMAND} -DINPUT=$<TARGET_FILE:pmusim_shim> -DOUTPUT=shim_image.c
-    -P ${exec_dir}/shim/embed.cmake
-  DEPENDS pmusim_shim ${exec_dir}/shim/embed.cmake VERBATIM)
+    -P ${exec_dir}/trap/shim/embed.cmake
+  DEPENDS pmusim_shim ${exec_dir}/trap/shim/embed.cmake VERBATIM)
 
-file(GLOB exec_sources CONFIGURE_DEPENDS ${exec_dir}/*.c)
+file(GLOB exec_sources CONFIGURE_DEPENDS ${exec_dir}/*.c ${exec_dir}/trap/*.c
+  ${exec_dir}/files/*.c ${exec_dir}/perf/*.c)
 list(REMOVE_ITEM exec_sources ${exec_dir}/unsupported.c)
 target_sources(pmusim PRIVATE ${exec_sources} shim_image.c)
 target_link_libraries(pmusim PRIVATE PkgConfig::PMUSIM_SECCOMP)

@@ -34,7 +34,7 @@ int event_back(struct server *server, int handle)
 	struct served_event *event = &server->events.v[handle];
 	char path[PATH_BYTES];
 
-	event->memfd = descriptor_new(server, DESCRIPTOR_EVENT, (size_t)handle, "", 0);
+	event->memfd = descriptor_new(DESCRIPTOR_EVENT, (size_t)handle, "", 0);
 	TRY(event->memfd);
 	if (ftruncate(event->memfd, BACKING_BYTES) ||
 	    fcntl(event->memfd, F_ADD_SEALS, F_SEAL_GROW | F_SEAL_SHRINK))
@@ -58,10 +58,10 @@ int event_share(const struct served_event *event)
 	return -ENOMEM;
 }
 
-int event_handle(const struct server *server, const struct guest *guest, uint64_t fd)
+int event_handle(const struct server *server, const struct tracee *tracee, uint64_t fd)
 {
 	const int handle =
-		server->open_events ? descriptor_number(server, guest, fd, DESCRIPTOR_EVENT) : -1;
+		server->open_events ? descriptor_number(tracee, fd, DESCRIPTOR_EVENT) : -1;
 
 	return handle >= 0 && (size_t)handle < server->events.n && server->events.v[handle].open
 		       ? handle

@@ -110,7 +110,7 @@ static _Noreturn void become_program(struct server *server, int channel)
 		_exit(STATUS_NOT_STARTED);
 	const int err = set_environment(server);
 
-	if (!send_result(channel, err ? err : filter_install(server)))
+	if (!send_result(channel, err ? err : filter_install(&server->traps)))
 		_exit(STATUS_NOT_STARTED);
 	sigaction(SIGCHLD, &server->program_sigchld, NULL);
 	sigprocmask(SIG_SETMASK, &server->program_mask, NULL);
@@ -123,27 +123,27 @@ static _Noreturn void become_program(struct server *server, int channel)
 static int take_listener(struct server *server, struct diag *diag)
 {
 	const int err = server->escort ? escort_attach(server->program) : 0;
-	struct guest *guest;
+	struct tracee *tracee;
 
 	if (err)
 		return FAIL_AS(err, diag, NOWHERE, "cannot trace the program: %s", strerror(-err));
 	send(server->channel, "", 1, MSG_NOSIGNAL);
-	server->listener = receive_result(server->channel, 0, -EPIPE);
-	if (server->listener == -EBUSY)
+	server->traps.listener = receive_result(server->channel, 0, -EPIPE);
+	if (server->traps.listener == -EBUSY)
 		return FAIL_AS(-EBUSY, diag, NOWHERE,
 			       "another seccomp listener already serves this process: exec cannot "
 			       "run inside exec");
-	if (server->listener < 0)
-		return FAIL_AS(server->listener, diag, NOWHERE,
+	if (server->traps.listener < 0)
+		return FAIL_AS(server->traps.listener, diag, NOWHERE,
 			       "cannot install a seccomp filter: %s (see `pmusim exec --doctor`)",
-			       strerror(-server->listener));
-	const int missing = guest_add(server, server->program, &guest);
+			       strerror(-server->traps.listener));
+	const int missing = tracee_add(server, server->program, &tracee);
 
 	if (missing)
 		return FAIL_AS(missing, diag, NOWHERE, "cannot find the program in /proc: %s",
 			       strerror(-missing));
-	guest->pid = SIM_MAIN_PID;
-	guest->placed = true;
+	tracee->pid = SIM_MAIN_PID;
+	tracee->placed = true;
 	return 0;
 }
 

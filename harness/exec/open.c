@@ -27,18 +27,18 @@ static int copy_attr(const struct trap *trap, struct perf_event_attr *attr)
 	uint8_t bytes[MAX_ATTR_BYTES] = { 0 };
 	uint32_t size;
 
-	TRY(guest_read(trap->guest, size_address, &size, sizeof(size)));
+	TRY(tracee_read(trap->tracee, size_address, &size, sizeof(size)));
 	size = size ? size : PERF_ATTR_SIZE_VER0;
 	bool fits = size >= PERF_ATTR_SIZE_VER0 && size <= MAX_ATTR_BYTES;
 
 	if (fits)
-		TRY(guest_read(trap->guest, trap->args[0], bytes, size));
+		TRY(tracee_read(trap->tracee, trap->args[0], bytes, size));
 	for (size_t i = known; fits && i < size; i++)
 		fits = !bytes[i];
 	memcpy(attr, bytes, known);
 	if (fits)
 		return 0;
-	guest_write(trap->guest, size_address, &known, sizeof(known));
+	tracee_write(trap->tracee, size_address, &known, sizeof(known));
 	return -E2BIG;
 }
 
@@ -67,14 +67,14 @@ static int simulated_pid(struct server *server, const struct trap *trap)
 
 	if (tid == -1 || trap->args[4] & PERF_FLAG_PID_CGROUP)
 		return tid == -1 ? -1 : 0;
-	const struct guest *guest = tid ? guest_adopt(server, tid, false) : trap->guest;
+	const struct tracee *tracee = tid ? tracee_adopt(server, tid, false) : trap->tracee;
 
-	if (!guest && tid > 0 && (kill(tid, 0) == 0 || errno == EPERM))
+	if (!tracee && tid > 0 && (kill(tid, 0) == 0 || errno == EPERM))
 		server_meet_limit(
 			server, LIMIT_STRANGER,
 			"only the program and its descendants can be counted: an event on "
 			"another process is refused with ESRCH");
-	return guest && guest->pid ? guest->pid : NOT_A_TASK;
+	return tracee && tracee->pid ? tracee->pid : NOT_A_TASK;
 }
 
 /* The name matches with or without its modifiers. */
@@ -128,7 +128,7 @@ static int enter(struct server *server, const struct trap *trap, const struct op
 		.id = id,
 		.group_id = member ? server->events.v[call->group].id : id,
 		.name = same_name ? event->name : arena_strdup(server->arena, call->label),
-		.owner = trap->guest->pid,
+		.owner = trap->tracee->pid,
 		.pid = call->pid,
 		.cpu = call->cpu,
 		.inherits = call->attr.inherit,
@@ -166,16 +166,17 @@ static int open_event(struct server *server, const struct trap *trap, struct att
 	return handle;
 }
 
-int serve_perf_open(struct server *server, const struct trap *trap)
+int serve_perf_open(void *self, const struct trap *trap)
 {
+	struct server *server = self;
 	struct attempt attempt = { .call = { .pid = simulated_pid(server, trap),
 					     .cpu = (int)trap->args[2],
 					     .group = -1,
 					     .flags = trap->args[4] } };
 
-	clock_sync(server, trap->guest);
+	clock_sync(server, trap->tracee);
 	if ((int)trap->args[3] != -1) {
-		const int leader = event_handle(server, trap->guest, trap->args[3]);
+		const int leader = event_handle(server, trap->tracee, trap->args[3]);
 
 		attempt.call.group = leader < 0 ? NOT_AN_EVENT : leader;
 	}
@@ -184,8 +185,8 @@ int serve_perf_open(struct server *server, const struct trap *trap)
 	if (handle >= 0)
 		result = event_back(server, handle);
 	if (result >= 0)
-		result = descriptor_give(server, trap, event_share(&server->events.v[handle]),
-					 server->first_fd,
+		result = descriptor_give(trap, event_share(&server->events.v[handle]),
+					 server->traps.first_fd,
 					 attempt.call.flags & PERF_FLAG_FD_CLOEXEC);
 	if (handle >= 0 && result < 0 && result != CALL_ANSWERED) {
 		event_discard(server, handle);
@@ -194,6 +195,6 @@ int serve_perf_open(struct server *server, const struct trap *trap)
 			       "no descriptor could be given to the program in the reserved range");
 	}
 	server->outcome->opened += handle >= 0;
-	trace_open(server, trap->guest, &attempt.call, handle, attempt.reason, attempt.why);
+	trace_open(server, trap->tracee, &attempt.call, handle, attempt.reason, attempt.why);
 	return result;
 }

@@ -3,6 +3,7 @@
 
 #include "core/base/quote.h"
 
+#include <fcntl.h>
 #include <linux/seccomp.h>
 #include <poll.h>
 #include <string.h>
@@ -55,11 +56,11 @@ static int choose_modes(struct server *server, struct diag *diag)
 		server_meet_limit(
 			server, LIMIT_ESCORT,
 			"the host refuses ptrace, so the program runs as with --no-escort");
-	server->first_fd = request->first_fd;
-	if (server->first_fd < 0)
-		server->first_fd = getrlimit(RLIMIT_NOFILE, &files)
-					   ? DEFAULT_FIRST_FD
-					   : (int)MIN(files.rlim_cur / 2, DEFAULT_FIRST_FD);
+	server->traps.first_fd = request->first_fd;
+	if (server->traps.first_fd < 0)
+		server->traps.first_fd = getrlimit(RLIMIT_NOFILE, &files)
+						 ? DEFAULT_FIRST_FD
+						 : (int)MIN(files.rlim_cur / 2, DEFAULT_FIRST_FD);
 	return 0;
 }
 
@@ -86,17 +87,24 @@ static void serve_call(struct server *server)
 	struct seccomp_notif call = { 0 };
 	uint64_t args[CALL_ARGS];
 
-	if (ioctl(server->listener, SECCOMP_IOCTL_NOTIF_RECV, &call))
+	if (ioctl(server->traps.listener, SECCOMP_IOCTL_NOTIF_RECV, &call))
 		return; /* a signal has withdrawn it */
 	memcpy(args, call.data.args, sizeof(args));
-	struct trap trap = { call.id, call.data.nr,
-			     .guest = guest_adopt(server, (pid_t)call.pid, true) };
-	const struct route *route = route_match(server, args, &trap);
+	struct trap trap = { &server->traps, tracee_adopt(server, (pid_t)call.pid, true),
+			     &server->scratch, call.id, .number = call.data.nr };
 	struct seccomp_notif_resp reply = { .id = call.id };
-	int result = route && route->serve == serve_perf_open ? -ENOMEM : CALL_PASS;
+	int result = !trap.tracee && trap.number == SYS_perf_event_open ? -ENOMEM : CALL_PASS;
 
-	if (route && trap.guest)
-		result = route->serve(server, &trap);
+	for (size_t i = 0; trap.tracee && result == CALL_PASS && i < server->traps.routes.n; i++) {
+		const struct bound_route *bound = &server->traps.routes.v[i];
+		const size_t shift = bound->route->flags & ROUTE_NO_FOLDER ? 1 : 0;
+
+		if (!route_matches(bound->route, trap.number, args, server->traps.first_fd))
+			continue;
+		trap.args[0] = (uint64_t)AT_FDCWD;
+		memcpy(trap.args + shift, args, (CALL_ARGS - shift) * sizeof(*args));
+		result = bound->route->serve(bound->self, &trap);
+	}
 	if (result == CALL_ANSWERED)
 		return;
 	if (result == CALL_PASS)
@@ -105,7 +113,8 @@ static void serve_call(struct server *server)
 		reply.error = result;
 	else
 		reply.val = result;
-	ioctl(server->listener, SECCOMP_IOCTL_NOTIF_SEND, &reply); /* fails if it was killed */
+	ioctl(server->traps.listener, SECCOMP_IOCTL_NOTIF_SEND,
+	      &reply); /* fails if it was killed */
 }
 
 static void collect_children(struct server *server)
@@ -116,13 +125,13 @@ static void collect_children(struct server *server)
 
 		if (tid <= 0)
 			return;
-		struct guest *guest = guest_find(server, tid);
+		struct tracee *tracee = tracee_find(&server->traps.tracees, tid);
 
 		if (WIFSTOPPED(status)) {
 			escort_stopped(server, tid, status);
-		} else if (guest) {
-			guest_end(server, guest);
-			guest_remove(server, guest);
+		} else if (tracee) {
+			tracee_end(server, tracee);
+			tracee_remove(server, tracee);
 		}
 		if (tid == server->program && !WIFSTOPPED(status) && !server->ended) {
 			server->outcome->status = status;
@@ -137,7 +146,7 @@ static bool reached_program(const struct server *server, const struct signalfd_s
 {
 	if (info->ssi_code == SI_KERNEL)
 		return info->ssi_signo != SIGALRM && info->ssi_signo != SIGHUP;
-	return guest_find(server, (pid_t)info->ssi_pid);
+	return tracee_find(&server->traps.tracees, (pid_t)info->ssi_pid);
 }
 
 static void serve_signals(struct server *server)
@@ -157,7 +166,7 @@ static int serve_program(struct server *server, struct diag *diag)
 	/* Under the virtual clock a close takes effect at the next call, however soon it is seen.
 	 */
 	struct pollfd sources[] = {
-		{ server->listener, POLLIN, 0 },
+		{ server->traps.listener, POLLIN, 0 },
 		{ server->signals, POLLIN, 0 },
 		{ server->request->virtual_clock ? -1 : server->closes, POLLIN, 0 },
 	};
@@ -187,27 +196,49 @@ static int serve_program(struct server *server, struct diag *diag)
 }
 
 /* With no server their trapped calls would fail, so nothing that the program started may stay. */
-static void kill_guests(struct server *server)
+static void kill_tracees(struct server *server)
 {
 	const uint64_t deadline_ns = real_now() + KILL_PATIENCE_NS;
 	struct pollfd signals = { server->signals, POLLIN, 0 };
 
 	server->ended = true;
-	while (server->guests.n && real_now() < deadline_ns) {
-		for (size_t i = server->guests.n; i-- > 0;) {
-			struct guest *guest = server->guests.v[i];
+	while (server->traps.tracees.all.n && real_now() < deadline_ns) {
+		for (size_t i = server->traps.tracees.all.n; i-- > 0;) {
+			struct tracee *tracee = server->traps.tracees.all.v[i];
 
-			if (guest_is_gone(guest))
-				guest_remove(server, guest);
+			if (tracee_is_gone(tracee))
+				tracee_remove(server, tracee);
 			else
-				kill(guest->tid, SIGKILL);
+				kill(tracee->tid, SIGKILL);
 		}
-		poll(&signals, 1, server->guests.n ? RECHECK_MS : 0);
+		poll(&signals, 1, server->traps.tracees.all.n ? RECHECK_MS : 0);
 		serve_signals(server);
 	}
-	while (server->guests.n)
-		guest_remove(server, server->guests.v[0]);
+	while (server->traps.tracees.all.n)
+		tracee_remove(server, server->traps.tracees.all.v[0]);
 	collect_children(server);
+}
+
+static void catch_up(void *self, struct tracee *caller)
+{
+	clock_sync(self, caller);
+}
+
+static int open_missing(void *self, const struct trap *trap, const char *path, uint64_t flags)
+{
+	const size_t own = strlen(OWN_FOLDER "/");
+	struct server *server = self;
+	const char *text;
+
+	if (server->request->virtual_clock && strncmp(path, OWN_FOLDER "/", own) == 0) {
+		TRY(clock_open(server, trap->tracee, path + own, &text));
+		return descriptor_give(trap, descriptor_new(DESCRIPTOR_FILE, 0, text, strlen(text)),
+				       0, flags & O_CLOEXEC);
+	}
+	trace_line(
+		server, trap->tracee, "missing",
+		arena_printf(&server->scratch, ",\"path\":%s", quote_json(&server->scratch, path)));
+	return -ENOENT;
 }
 
 static int run(struct server *server, struct diag *diag)
@@ -216,12 +247,15 @@ static int run(struct server *server, struct diag *diag)
 
 	TRY(take_signals(server, diag));
 	TRY(choose_modes(server, diag));
-	TRY(tree_build(&server->tree, server->machine));
+	TRY(server_add_routes(server));
+	TRY(files_init(&server->files, server->sim,
+		       &(struct files_hooks){ server, catch_up, open_missing },
+		       &server->traps.routes));
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	TRY(launch_program(server, diag));
 	server->started_ns = real_now();
 	server->closes = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-	ioctl(server->listener, SET_NOTIFY_FLAGS, WAKE_ON_SAME_CPU);
+	ioctl(server->traps.listener, SET_NOTIFY_FLAGS, WAKE_ON_SAME_CPU);
 	if (getrlimit(RLIMIT_NOFILE, &files) == 0) /* we keep a descriptor for each event */
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 	trace_line(server, NULL, "start",
@@ -231,7 +265,7 @@ static int run(struct server *server, struct diag *diag)
 	const int err = serve_program(server, diag);
 
 	events_settle(server, true);
-	kill_guests(server);
+	kill_tracees(server);
 	server->outcome->exec_error = launch_error(server);
 	return err ? err : verdict_report(server);
 }
@@ -246,24 +280,22 @@ int exec_run(struct arena *arena, const struct exec_request *request, struct exe
 		.sim = request->sim,
 		.backend = sim_backend(request->sim),
 		.machine = request->catalog->machine,
-		.listener = -1,
+		.traps.listener = -1,
 		.signals = -1,
 		.closes = -1,
 		.channel = -1,
-		.last_memfd = -1,
 		.self = getpid(),
 		.burst_ns = request->virtual_clock ? request->burst_ns : 0,
 	};
 
 	*outcome = (struct exec_outcome){ 0 };
 	const int err = run(&server, diag);
-	const int fds[] = { server.listener, server.signals, server.closes, server.channel,
-			    server.last_memfd };
+	const int fds[] = { server.traps.listener, server.signals, server.closes, server.channel };
 
 	for (size_t i = 0; i < COUNT_OF(fds); i++)
 		if (fds[i] >= 0)
 			close(fds[i]);
-	tree_free(&server.tree);
+	files_free(&server.files);
 	arena_free(&server.scratch);
 	return arena_status(arena, err);
 }

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-void trace_line(struct server *server, const struct guest *guest, const char *call,
+void trace_line(struct server *server, const struct tracee *tracee, const char *call,
 		const char *members)
 {
 	FILE *stream = server->request->trace;
@@ -13,8 +13,8 @@ void trace_line(struct server *server, const struct guest *guest, const char *ca
 	if (stream)
 		fprintf(stream, "{\"time\":%" PRIu64 ",\"task\":%s,\"call\":\"%s\"%s}\n",
 			server_now(server),
-			guest && guest->pid ? arena_printf(&server->scratch, "%d", guest->pid)
-					    : "null",
+			tracee && tracee->pid ? arena_printf(&server->scratch, "%d", tracee->pid)
+					      : "null",
 			call, members);
 }
 
@@ -63,7 +63,7 @@ static const char *id_of(struct server *server, int handle)
 	return id ? arena_printf(&server->scratch, "%" PRIu64, id) : "null";
 }
 
-void trace_open(struct server *server, const struct guest *guest, const struct open_call *call,
+void trace_open(struct server *server, const struct tracee *tracee, const struct open_call *call,
 		int result, const char *reason, const char *why)
 {
 	struct arena *arena = &server->scratch;
@@ -79,16 +79,16 @@ void trace_open(struct server *server, const struct guest *guest, const struct o
 		 id_of(server, call->group), call->flags);
 	text_add(&text, ",\"errno\":%s,\"reason\":%s,\"why\":%s", errno_of(arena, result),
 		 quote_json(arena, reason), quote_json(arena, why));
-	trace_line(server, guest, "open", text_get(&text));
+	trace_line(server, tracee, "open", text_get(&text));
 }
 
-void trace_event(struct server *server, const struct guest *guest, const char *call, int handle,
+void trace_event(struct server *server, const struct tracee *tracee, const char *call, int handle,
 		 int result, const char *members)
 {
 	struct arena *arena = &server->scratch;
 
 	if (server->request->trace)
-		trace_line(server, guest, call,
+		trace_line(server, tracee, call,
 			   arena_printf(arena, ",\"event\":%s,\"name\":%s,\"errno\":%s%s",
 					id_of(server, handle),
 					quote_json(arena, server->events.v[handle].name),

@@ -1,5 +1,5 @@
 /* The seccomp filter. libseccomp compiles it; we load it, since libseccomp 2.5 lacks a flag. */
-#include "harness/exec/server.h"
+#include "harness/exec/trap/filter.h"
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -12,15 +12,15 @@
 /* SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, Linux 5.19: no signal interrupts a call being served. */
 #define WAIT_KILLABLE BIT(5)
 
-static int add_route(scmp_filter_ctx filter, const struct server *server, const struct route *route)
+static int add_route(scmp_filter_ctx filter, const struct traps *traps, const struct route *route)
 {
 	struct scmp_arg_cmp conditions[2];
 	uint32_t count = 0;
 
 	/* As an unsigned number, AT_FDCWD is above the start of the range too. */
-	if (route->flags & ROUTE_FD && server->first_fd)
+	if (route->flags & ROUTE_FD && traps->first_fd)
 		conditions[count++] = (struct scmp_arg_cmp){ route->fd_arg, SCMP_CMP_GE,
-							     (scmp_datum_t)server->first_fd, 0 };
+							     (scmp_datum_t)traps->first_fd, 0 };
 	if (route->only.mask)
 		conditions[count++] = (struct scmp_arg_cmp){ route->only.arg, SCMP_CMP_MASKED_EQ,
 							     route->only.mask, route->only.value };
@@ -51,11 +51,11 @@ static int add_other_abis(scmp_filter_ctx filter)
 	return err;
 }
 
-static int compile(scmp_filter_ctx filter, const struct server *server, int memfd,
+static int compile(scmp_filter_ctx filter, const struct traps *traps, int memfd,
 		   struct sock_fprog *program)
 {
-	for (const struct route *route = NULL; (route = route_next(server, route));)
-		TRY(add_route(filter, server, route));
+	for (size_t i = 0; i < traps->routes.n; i++)
+		TRY(add_route(filter, traps, traps->routes.v[i].route));
 	TRY(seccomp_syscall_priority(filter, SYS_read, UINT8_MAX));
 	TRY(add_other_abis(filter));
 	TRY(seccomp_export_bpf(filter, memfd));
@@ -82,7 +82,7 @@ static int load(const struct sock_fprog *program)
 	return listener < 0 ? -errno : (int)listener;
 }
 
-int filter_install(const struct server *server)
+int filter_install(const struct traps *traps)
 {
 	struct sock_filter code[BPF_MAXINSNS];
 	struct sock_fprog program = { .filter = code };
@@ -91,7 +91,7 @@ int filter_install(const struct server *server)
 	if (memfd < 0)
 		return -errno;
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-	const int err = filter ? compile(filter, server, memfd, &program) : -ENOMEM;
+	const int err = filter ? compile(filter, traps, memfd, &program) : -ENOMEM;
 
 	seccomp_release(filter);
 	close(memfd);

@@ -3,7 +3,7 @@
  * whose perf_event_open() can be renamed in no other way.
  */
 #include "harness/exec/server.h"
-#include "harness/exec/shim/tag.h"
+#include "harness/exec/trap/shim/tag.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -36,65 +36,64 @@ int escort_attach(pid_t pid)
 				     PTRACE_O_TRACESYSGOOD);
 }
 
-static void resume(const struct guest *guest, pid_t tid, int signal)
+static void resume(const struct tracee *tracee, pid_t tid, int signal)
 {
-	trace_request(guest && guest->stepped ? PTRACE_SYSCALL : PTRACE_CONT, tid,
+	trace_request(tracee && tracee->stepped ? PTRACE_SYSCALL : PTRACE_CONT, tid,
 		      (uintptr_t)signal);
 }
 
-static bool get_registers(const struct guest *guest, struct user_regs_struct *registers)
+static bool get_registers(const struct tracee *tracee, struct user_regs_struct *registers)
 {
 	*registers = (struct user_regs_struct){ 0 };
-	return trace_request(PTRACE_GETREGS, guest->tid, (uintptr_t)registers) == 0 &&
+	return trace_request(PTRACE_GETREGS, tracee->tid, (uintptr_t)registers) == 0 &&
 	       registers->cs == CODE_SEGMENT_64;
 }
 
-static void set_registers(const struct guest *guest, const struct user_regs_struct *registers)
+static void set_registers(const struct tracee *tracee, const struct user_regs_struct *registers)
 {
-	trace_request(PTRACE_SETREGS, guest->tid, (uintptr_t)registers);
+	trace_request(PTRACE_SETREGS, tracee->tid, (uintptr_t)registers);
 }
 
 /* This stop comes before any seccomp filter sees the call. */
-static void rename_call(struct guest *guest)
+static void rename_call(struct tracee *tracee)
 {
 	struct user_regs_struct registers;
 
-	if (!get_registers(guest, &registers))
+	if (!get_registers(tracee, &registers))
 		return;
-	if (guest->renamed) {
+	if (tracee->renamed) {
 		registers.orig_rax = SYS_perf_event_open;
-		registers.r9 = guest->saved_register;
+		registers.r9 = tracee->saved_register;
 	} else if (registers.orig_rax == SYS_perf_event_open && (int64_t)registers.rax == -ENOSYS) {
-		guest->saved_register = registers.r9;
+		tracee->saved_register = registers.r9;
 		registers.orig_rax = TAGGED_CALL;
 		registers.r9 = CALL_TAG;
 	} else {
 		return;
 	}
-	guest->renamed = !guest->renamed;
-	set_registers(guest, &registers);
+	tracee->renamed = !tracee->renamed;
+	set_registers(tracee, &registers);
 }
 
 /* Whether the call could also have been interrupted with no server in its way. */
-static bool may_block(struct server *server, const struct route *route, const struct trap *trap)
+static bool may_block(struct server *server, const struct trap *trap)
 {
 	const int fd = (int)trap->args[0];
 	const char *where = fd == AT_FDCWD ? "cwd" : arena_printf(&server->scratch, "fd/%d", fd);
 	char path[PATH_MAX];
 	struct stat status;
 
-	if (route->serve == serve_open) {
-		if (guest_read_string(trap->guest, trap->args[1], path, sizeof(path)))
+	if (trap->number == SYS_openat) {
+		if (tracee_read_string(trap->tracee, trap->args[1], path, sizeof(path)))
 			return false;
 		where = arena_printf(&server->scratch, "%s/%s", *path == '/' ? "root" : where,
 				     path);
-		return fstatat(trap->guest->proc, where, &status, 0) == 0 &&
+		return fstatat(trap->tracee->proc, where, &status, 0) == 0 &&
 		       S_ISFIFO(status.st_mode) && !(trap->args[2] & O_NONBLOCK);
 	}
-	if (route->serve != serve_read && route->serve != serve_readv &&
-	    route->serve != serve_ioctl)
+	if (trap->number != SYS_read && trap->number != SYS_readv && trap->number != SYS_ioctl)
 		return false;
-	return fstatat(trap->guest->proc, where, &status, 0) == 0 && !S_ISREG(status.st_mode) &&
+	return fstatat(trap->tracee->proc, where, &status, 0) == 0 && !S_ISREG(status.st_mode) &&
 	       !S_ISDIR(status.st_mode);
 }
 
@@ -107,29 +106,37 @@ static bool fails_on_any_signal(int number)
 }
 
 /* A signal interrupts the wait for the server, even in a call that never fails with EINTR. */
-static void prevent_eintr(struct server *server, struct guest *guest)
+static void prevent_eintr(struct server *server, struct tracee *tracee)
 {
 	struct user_regs_struct r;
 
-	if (!get_registers(guest, &r))
+	if (!get_registers(tracee, &r))
 		return;
 	const uint64_t args[CALL_ARGS] = { r.rdi, r.rsi, r.rdx, r.r10, r.r8, r.r9 };
-	struct trap trap = { .number = (int)r.orig_rax, .guest = guest };
-	const struct route *route = route_match(server, args, &trap);
+	struct trap trap = { .number = (int)r.orig_rax, .tracee = tracee };
+	const size_t shift = trap.number == SYS_open;
+	bool route = false;
 
-	if ((int64_t)r.rax == RESTART_IF_ASKED && route && !may_block(server, route, &trap))
+	for (size_t i = 0; i < server->traps.routes.n; i++)
+		route |= route_matches(server->traps.routes.v[i].route, trap.number, args,
+				       server->traps.first_fd);
+	trap.number = shift ? SYS_openat : trap.number;
+	trap.args[0] = (uint64_t)AT_FDCWD;
+	memcpy(trap.args + shift, args, (CALL_ARGS - shift) * sizeof(*args));
+
+	if ((int64_t)r.rax == RESTART_IF_ASKED && route && !may_block(server, &trap))
 		r.rax = (uint64_t)RESTART_ALWAYS;
 	else if ((int64_t)r.rax == -EINTR && fails_on_any_signal(trap.number))
 		r.rax = (uint64_t)RESTART_UNLESS_HANDLED;
 	else
 		return;
-	set_registers(guest, &r);
+	set_registers(tracee, &r);
 }
 
-static bool has_interpreter(struct server *server, const struct guest *guest)
+static bool has_interpreter(struct server *server, const struct tracee *tracee)
 {
 	size_t size;
-	const char *vector = guest_file(server, guest, "auxv", &size);
+	const char *vector = tracee_file(&server->scratch, tracee, "auxv", &size);
 	Elf64_auxv_t entry;
 
 	for (size_t at = 0; at + sizeof(entry) <= size; at += sizeof(entry)) {
@@ -141,11 +148,11 @@ static bool has_interpreter(struct server *server, const struct guest *guest)
 }
 
 /* Go makes its own system calls, even when it is linked with libc. Its note is near the start. */
-static bool is_go(const struct guest *guest)
+static bool is_go(const struct tracee *tracee)
 {
 	static const char note[] = "\4\0\0\0Go\0";
 	char start[2 * PAGE_BYTES];
-	const int fd = openat(guest->proc, "exe", O_RDONLY | O_CLOEXEC);
+	const int fd = openat(tracee->proc, "exe", O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return false;
@@ -155,40 +162,41 @@ static bool is_go(const struct guest *guest)
 	return size > 0 && memmem(start, (size_t)size, note, sizeof(note));
 }
 
-static bool will_use_shim(struct server *server, const struct guest *guest)
+static bool will_use_shim(struct server *server, const struct tracee *tracee)
 {
 	size_t size;
-	const char *variables = guest_file(server, guest, "environ", &size);
+	const char *variables = tracee_file(&server->scratch, tracee, "environ", &size);
 
 	for (const char *at = variables; at < variables + size; at += strlen(at) + 1)
 		if (strncmp(at, "LD_PRELOAD=", strlen("LD_PRELOAD=")) == 0 && strstr(at, SHIM_PATH))
-			return has_interpreter(server, guest) && !is_go(guest);
+			return has_interpreter(server, tracee) && !is_go(tracee);
 	return false;
 }
 
 /* A thread that execs takes over the number of its process's first thread. */
-static struct guest *after_exec(struct server *server, pid_t tid, pid_t former)
+static struct tracee *after_exec(struct server *server, pid_t tid, pid_t former)
 {
-	struct guest *guest = guest_find(server, former), *first = guest_find(server, tid);
+	struct tracee *tracee = tracee_find(&server->traps.tracees, former),
+		      *first = tracee_find(&server->traps.tracees, tid);
 
-	if (!guest)
+	if (!tracee)
 		return first;
-	if (first && first != guest)
-		guest_remove(server, first);
+	if (first && first != tracee)
+		tracee_remove(server, first);
 	if (former != tid)
-		guest_renumber(guest, tid);
-	const char *name = guest_file(server, guest, "comm", NULL);
+		tracee_renumber(tracee, tid);
+	const char *name = tracee_file(&server->scratch, tracee, "comm", NULL);
 
-	guest->stepped = server->entrance == ENTRANCE_PTRACE ||
-			 (server->entrance == ENTRANCE_AUTO && !will_use_shim(server, guest));
-	guest_exec(server, guest, arena_strndup(&server->scratch, name, strcspn(name, "\n")));
-	return guest;
+	tracee->stepped = server->entrance == ENTRANCE_PTRACE ||
+			  (server->entrance == ENTRANCE_AUTO && !will_use_shim(server, tracee));
+	tracee_exec(server, tracee, arena_strndup(&server->scratch, name, strcspn(name, "\n")));
+	return tracee;
 }
 
-static void release(struct server *server, struct guest *child, struct guest *parent)
+static void release(struct server *server, struct tracee *child, struct tracee *parent)
 {
 	if (!child->pid)
-		guest_start(server, child, parent);
+		tracee_start(server, child, parent);
 	if (child->held_until_ns)
 		resume(child, child->tid, 0);
 	child->held_until_ns = 0;
@@ -198,12 +206,12 @@ bool escort_release_orphans(struct server *server)
 {
 	bool waiting = false;
 
-	FOR_EACH_GUEST(guest, server) {
-		if (guest->held_until_ns && real_now() > guest->held_until_ns) {
-			guest->stepped = server->entrance != ENTRANCE_NOTIFY;
-			release(server, guest, NULL);
+	FOR_EACH_TRACEE(tracee, &server->traps.tracees) {
+		if (tracee->held_until_ns && real_now() > tracee->held_until_ns) {
+			tracee->stepped = server->entrance != ENTRANCE_NOTIFY;
+			release(server, tracee, NULL);
 		}
-		waiting |= guest->held_until_ns != 0;
+		waiting |= tracee->held_until_ns != 0;
 	}
 	return waiting;
 }
@@ -211,7 +219,7 @@ bool escort_release_orphans(struct server *server)
 void escort_stopped(struct server *server, pid_t tid, int status)
 {
 	const int event = status >> 16;
-	struct guest *guest = guest_find(server, tid), *child;
+	struct tracee *tracee = tracee_find(&server->traps.tracees, tid), *child;
 	int signal = event ? 0 : WSTOPSIG(status);
 	uint64_t message = 0;
 
@@ -221,20 +229,20 @@ void escort_stopped(struct server *server, pid_t tid, int status)
 	case PTRACE_EVENT_FORK:
 	case PTRACE_EVENT_VFORK:
 	case PTRACE_EVENT_CLONE:
-		child = guest_find(server, (pid_t)message);
-		if (child || guest_add(server, (pid_t)message, &child) == 0)
-			release(server, child, guest);
+		child = tracee_find(&server->traps.tracees, (pid_t)message);
+		if (child || tracee_add(server, (pid_t)message, &child) == 0)
+			release(server, child, tracee);
 		break;
 	case PTRACE_EVENT_EXEC:
-		guest = after_exec(server, tid, (pid_t)message);
+		tracee = after_exec(server, tid, (pid_t)message);
 		break;
 	case PTRACE_EVENT_EXIT:
-		if (guest)
-			guest_end(server, guest);
+		if (tracee)
+			tracee_end(server, tracee);
 		break;
 	case PTRACE_EVENT_STOP:
 		/* A new thread waits for its parent's report, which says what it inherits. */
-		if (!guest && guest_add(server, tid, &child) == 0) {
+		if (!tracee && tracee_add(server, tid, &child) == 0) {
 			child->held_until_ns = real_now() + PARENT_PATIENCE_NS;
 			return;
 		}
@@ -244,10 +252,10 @@ void escort_stopped(struct server *server, pid_t tid, int status)
 		}
 		break;
 	default:
-		if (guest && signal == SYSCALL_STOP)
-			rename_call(guest);
-		else if (guest)
-			prevent_eintr(server, guest);
+		if (tracee && signal == SYSCALL_STOP)
+			rename_call(tracee);
+		else if (tracee)
+			prevent_eintr(server, tracee);
 	}
-	resume(guest, tid, signal == SYSCALL_STOP ? 0 : signal);
+	resume(tracee, tid, signal == SYSCALL_STOP ? 0 : signal);
 }

@@ -1,5 +1,5 @@
 /* The tree itself, and its PMU and sysctl files. */
-#include "harness/exec/tree.h"
+#include "harness/exec/files/tree.h"
 
 #include "core/base/number.h"
 

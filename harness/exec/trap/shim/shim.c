@@ -1,5 +1,5 @@
 /* Preloaded into programs: libc's syscall(), with perf_event_open() renamed. */
-#include "harness/exec/shim/tag.h"
+#include "harness/exec/trap/shim/tag.h"
 
 #include <errno.h>
 #include <stdarg.h>

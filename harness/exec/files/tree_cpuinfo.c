@@ -1,6 +1,6 @@
 /* /proc/cpuinfo, worked out from a machine's CPU id. */
 #include "core/base/quote.h"
-#include "harness/exec/tree.h"
+#include "harness/exec/files/tree.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The folders of CPUs and NUMA nodes. */
-#include "harness/exec/tree.h"
+#include "harness/exec/files/tree.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* The files that show a simulated machine. They exist only in the server's memory. */
-#ifndef PMUSIM_HARNESS_EXEC_TREE_H
-#define PMUSIM_HARNESS_EXEC_TREE_H
+#ifndef PMUSIM_HARNESS_EXEC_FILES_TREE_H
+#define PMUSIM_HARNESS_EXEC_FILES_TREE_H
 
 #include "core/machine/machine.h"
 

@@ -1,0 +1,22 @@
+/* The descriptors that the program is given. */
+#ifndef PMUSIM_HARNESS_EXEC_TRAP_DESCRIPTORS_H
+#define PMUSIM_HARNESS_EXEC_TRAP_DESCRIPTORS_H
+
+#include "harness/exec/trap/traps.h"
+
+enum descriptor_kind { DESCRIPTOR_EVENT, DESCRIPTOR_FOLDER, DESCRIPTOR_FILE };
+
+/* A memfd whose name says what it stands for, so that any process's copy is recognised. */
+int descriptor_new(enum descriptor_kind kind, size_t number, const void *bytes, size_t size);
+
+/* The number that it was made with, or CALL_PASS if it is not one of ours of that kind. */
+int descriptor_number(const struct tracee *tracee, uint64_t fd, enum descriptor_kind kind);
+int descriptor_reopen(const struct tracee *tracee, uint64_t fd);
+
+/*
+ * Answers the call with a copy of `fd`, and closes `fd`. With `lowest` 0 it gets the lowest free
+ * number. With the start of the reserved range or more, the ROUTE_FD calls on it are trapped.
+ */
+int descriptor_give(const struct trap *trap, int fd, int lowest, bool cloexec);
+
+#endif

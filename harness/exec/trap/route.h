@@ -1,0 +1,59 @@
+/* Which system calls are trapped, and who serves them. The filter and the tracer both go by it. */
+#ifndef PMUSIM_HARNESS_EXEC_TRAP_ROUTE_H
+#define PMUSIM_HARNESS_EXEC_TRAP_ROUTE_H
+
+#include "harness/exec/trap/tracee.h"
+
+#include <sys/syscall.h>
+
+enum { CALL_ARGS = 6, MAX_ROUTES = 160 };
+
+/* Answers to a trapped call, beside a result or a negative errno. TRY passes them on. */
+enum {
+	CALL_PASS = -5000, /* the next route that matches is to serve it, or else the kernel */
+	CALL_ANSWERED = -5001,
+};
+
+/* A system call that waits for an answer. A path call's arguments are those of its *at() form. */
+struct trap {
+	struct traps *traps;
+	struct tracee *tracee;
+	struct arena *scratch; /* freed after the call */
+	uint64_t id;
+	int number;
+	uint64_t args[CALL_ARGS];
+};
+
+enum route_flag {
+	ROUTE_FD = 1, /* only if `fd_arg` is in the reserved range, or is AT_FDCWD */
+	ROUTE_NO_FOLDER = 2, /* a path call that has no folder argument */
+};
+
+struct route {
+	int number;
+	int (*serve)(void *self, const struct trap *trap);
+	uint32_t flags;
+	uint32_t fd_arg;
+	struct {
+		uint32_t arg, mask, value;
+	} only; /* a further condition, if the mask is not 0 */
+};
+
+#define ARG_IS(arg, value) .only = { (arg), UINT32_MAX, (value) }
+
+struct routes {
+	struct bound_route {
+		const struct route *route;
+		void *self;
+	} v[MAX_ROUTES];
+	size_t n;
+};
+
+/* Before the program starts. The table must last, and `self` is handed to its functions. */
+int routes_add(struct routes *routes, const struct route *table, size_t count, void *self);
+
+/* Whether the filter traps such a call for this route. */
+bool route_matches(const struct route *route, int number, const uint64_t args[CALL_ARGS],
+		   int first_fd);
+
+#endif
