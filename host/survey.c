@@ -166,7 +166,7 @@ static const char *stand_ins(struct arena *arena, const struct pmu *pmu, struct 
 		const bool fixed = i < MAX_FIXED_COUNTERS;
 
 		if (!fixed || held.fixed >> i & 1)
-			text_add(&events, "%s%s/%s,name=pinned/D", events.length ? "," : "",
+			text_add(&events, "%s%s/%s,name=event/D", events.length ? "," : "",
 				 pmu->name,
 				 fixed ? probe_fixed_terms(arena, pmu, i)
 				       : probe_general_terms(arena, pmu));

@@ -22,4 +22,8 @@ int rival_add(struct sim *sim, struct catalog *catalog, const struct node *node,
 int rivals_add(struct sim *sim, struct catalog *catalog, const struct node *node,
 	       struct diag *diag);
 
+/* Adds the rivals' `holder` to the text of a cause, if that blames a rival. */
+const char *rivals_name_holders(struct arena *arena, const struct machine *machine,
+				const char *cause);
+
 #endif

@@ -7,18 +7,19 @@
 
 enum { MAX_RIVAL_EVENTS = 65536 };
 
+#define OF_A_RIVAL " of another user"
+
 static int open_on_cpu(struct sim *sim, const struct event_list *list, int cpu, int rival,
 		       struct place place, struct diag *diag)
 {
 	for (size_t e = 0; e < list->events.n; e++) {
 		const struct event *event = &list->events.v[e];
 		const struct pmu *pmu = event_list_group_pmu(list, event->leader);
-		const struct open_call call = {
-			.attr = event->attr,
-			.pid = -1,
-			.cpu = cpu,
-			.label = arena_printf(list->arena, "%s of another user", event->name)
-		};
+		const struct open_call call = { .attr = event->attr,
+						.pid = -1,
+						.cpu = cpu,
+						.label = arena_printf(list->arena, "%s" OF_A_RIVAL,
+								      event->name) };
 
 		if (event->tool || (pmu && !cpuset_has(&pmu->cpus, cpu)))
 			continue;
@@ -43,7 +44,8 @@ static int open_all(struct sim *sim, struct event_list *list, const struct node 
 	const char *text = "";
 
 	if (events != node)
-		TRY(node_keys(node, WORDS("events", "cpus"), diag));
+		TRY(node_keys(node, WORDS("events", "cpus", "holder"), diag));
+	TRY(node_string(node_get(node, "holder"), &text, diag));
 	TRY(node_string(events, &text, diag));
 	TRY(machine_read_cpus(machine, node_get(node, "cpus"), &cpus, diag));
 	TRY(event_list_add(list, text, node_text_place(events), diag));
@@ -78,4 +80,25 @@ int rivals_add(struct sim *sim, struct catalog *catalog, const struct node *node
 	FOR_EACH_CHILD(rival, node)
 		TRY(rival_add(sim, catalog, rival, diag));
 	return 0;
+}
+
+const char *rivals_name_holders(struct arena *arena, const struct machine *machine,
+				const char *cause)
+{
+	const struct node *rivals = machine->rivals;
+	const bool many = rivals && rivals->kind == NODE_LIST;
+	struct text names = { .arena = arena };
+
+	if (!strstr(cause, OF_A_RIVAL))
+		return cause;
+	for (const struct node *rival = many ? rivals->first : rivals; rival;
+	     rival = many ? rival->next : NULL) {
+		const struct node *holder = node_get(rival, "holder");
+
+		if (holder && !strstr(text_get(&names), holder->text))
+			text_add(&names, "%s%s", names.length ? " or " : "", holder->text);
+	}
+	return names.length ? arena_printf(arena, "%s The other user may be %s.", cause,
+					   text_get(&names))
+			    : cause;
 }

@@ -145,6 +145,7 @@ struct cause simulated_stat_cause(const struct simulated_stat *stat, size_t even
 		return (struct cause){ FATE_NEVER, REASON_WRONG_CPU, 0,
 				       "its PMU is on none of the CPUs that were asked for." };
 	cause = sim_cause(stat->sim, session_site(session, event, worst)->handle, arena);
+	cause.text = rivals_name_holders(arena, session->backend->machine, cause.text);
 	cause.share = running > 0 ? running / enabled : 0;
 	if (cause.fate == FATE_NEVER && running > 0)
 		cause.fate = FATE_MULTIPLEXED;

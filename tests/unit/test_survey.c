@@ -162,8 +162,8 @@ static void rivals_leave_out_the_watchdog(void **state)
 
 	survey_write_rivals(&s.survey, root, "perf (pid 1)");
 	assert_contains(yaml_text(root),
-			"rivals:\n- events: cpu/config=0x300,name=pinned/D,cpu/branch-misses,"
-			"name=pinned/D\n  cpus: \"0-1\"\n  holder: perf (pid 1)\n");
+			"rivals:\n- events: cpu/config=0x300,name=event/D,cpu/branch-misses,"
+			"name=event/D\n  cpus: \"0-1\"\n  holder: perf (pid 1)\n");
 	finish(&s);
 }
 
