@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { ASSUMED_COUNTERS = 4, ARM_CYCLES = 0x11, UNCORE_FIXED = 0xff };
+#define MAX_DELAY_NS (250 * NS_PER_US)
 
 /* The event that each of x86's fixed counters counts. */
 static const uint64_t x86_fixed[] = {
@@ -118,8 +119,20 @@ int probe_share(struct probe *p, double *share)
 	uint64_t words[3] = { 0 };
 
 	TRY(p->backend->ops->read(p->backend, p->handles[0], words, sizeof(words)));
+	p->enabled_ns = words[1];
+	p->running_ns = words[2];
 	*share = words[1] ? (double)words[2] / (double)words[1] : 0;
 	return 0;
+}
+
+/* A prober that is held up between two calls may find that a rotation has let its group on. */
+int probe_ran_freely(struct probe *p)
+{
+	const uint64_t ran_ns = p->running_ns, waited_ns = p->enabled_ns - p->running_ns;
+	double share;
+
+	TRY(probe_share(p, &share));
+	return p->running_ns > ran_ns && p->enabled_ns - p->running_ns < waited_ns + MAX_DELAY_NS;
 }
 
 /* A probe that needs the least privilege, and that validation alone answers. */

@@ -19,6 +19,7 @@ struct probe {
 
 	int handles[MAX_COUNTERS]; /* the leader is disabled until it is started */
 	int count;
+	uint64_t enabled_ns, running_ns; /* at the last look */
 };
 
 /* Adds an event that any general counter, and no fixed one, can count. */
@@ -35,6 +36,9 @@ int probe_stop(struct probe *probe);
 
 /* The share of its enabled time that the group has run, from 0 to 1; 0 if it is in error. */
 int probe_share(struct probe *probe, double *share);
+
+/* Whether it has run since the last look, and waited for next to no time. Returns 1 if so. */
+int probe_ran_freely(struct probe *probe);
 
 /* Those events in perf's syntax, as the terms between a PMU's slashes. */
 const char *probe_general_terms(struct arena *arena, const struct pmu *pmu);

@@ -57,12 +57,11 @@ static int fill(struct probe *p, struct counter_set set)
 /* Whether the group goes on as soon as it is enabled. Returns 1 if it does. */
 static int starts_at_once(struct probe *p)
 {
-	double share;
-
 	TRY(probe_start(p));
-	TRY(probe_share(p, &share));
+	const int ran = probe_ran_freely(p);
+
 	TRY(probe_stop(p));
-	return share > 0;
+	return ran;
 }
 
 static int fits_at_once(struct probe p, struct counter_set set)
