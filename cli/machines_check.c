@@ -118,21 +118,27 @@ static int compare_tables(const struct catalog *catalog, struct check_report *re
 	return 0;
 }
 
-/* Parts that hold only under some rules are not read by a load for one kernel. */
-static int try_other_kernels(struct machine_source source, struct check_report *report)
+/* Parts that hold only under some rules, or with SMT on or off, are not read by one load. */
+static int try_other_settings(struct machine_source source, bool listed,
+			      struct check_report *report)
 {
-	strings releases = { 0 };
+	strings releases = { 0 }, others = { 0 };
 	const char *previous = "";
 
 	TRY(kernel_list_changes(report->arena, false, &releases));
-	for (size_t i = 0; i < releases.n; i++) {
+	for (size_t i = 0; i < releases.n; i++)
+		PUSH(report->arena, others,
+		     arena_printf(report->arena, "kernel=%s", releases.v[i]));
+	if (!listed) {
+		PUSH(report->arena, others, "threads=1");
+		PUSH(report->arena, others, "threads=2");
+	}
+	for (size_t i = 0; i < others.n; i++) {
 		struct node *settings = NULL;
 		struct machine *machine = NULL;
 		struct diag diag = { 0 };
 
-		TRY(machine_add_setting(report->arena, &settings,
-					arena_printf(report->arena, "kernel=%s", releases.v[i]),
-					&diag));
+		TRY(machine_add_setting(report->arena, &settings, others.v[i], &diag));
 		source.settings = settings;
 		const int err = machine_load(&machine, &source, &diag);
 
@@ -141,9 +147,8 @@ static int try_other_kernels(struct machine_source source, struct check_report *
 			return err;
 		if (err && strcmp(diag.text, previous) != 0)
 			PUSH(report->arena, report->notes,
-			     arena_printf(report->arena,
-					  "note: it does not load with kernel=%s: %s",
-					  releases.v[i], diag.text));
+			     arena_printf(report->arena, "note: it does not load with %s: %s",
+					  others.v[i], diag.text));
 		previous = arena_strdup(report->arena, diag.text);
 	}
 	return 0;
@@ -163,9 +168,10 @@ int machines_check(const struct machine_source *source, const char *events_dir,
 
 	TRY(machine_load(&machine, source, diag));
 	struct catalog catalog = { .machine = machine, .events_dir = events_dir };
+	const bool listed = !machine->hardware.layout.sockets; /* `threads` would drop its CPUs */
 	const int err = check_loaded(&catalog, report, diag);
 
 	catalog_free(&catalog);
 	machine_free(machine);
-	return err || source->settings ? err : try_other_kernels(*source, report);
+	return err || source->settings ? err : try_other_settings(*source, listed, report);
 }

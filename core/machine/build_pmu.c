@@ -164,10 +164,20 @@ static int build_cpus(const struct machine *machine, struct pmu *pmu, const stru
 	return machine_read_cpus(machine, mask, &pmu->cpus, diag);
 }
 
+static int read_interval(const struct node *node, struct pmu *pmu, struct diag *diag)
+{
+	pmu->mux_interval_ns = 4 * NS_PER_MS;
+	if (!node || node->kind == NODE_NULL)
+		return 0;
+	TRY(node_duration(node, &pmu->mux_interval_ns, diag));
+	if (pmu->mux_interval_ns < NS_PER_MS || pmu->mux_interval_ns % NS_PER_MS)
+		return FAIL_MISMATCH(node, "a whole number of milliseconds", diag);
+	return 0;
+}
+
 static int build_pmu(struct machine *machine, struct pmu *pmu, const struct node *node,
 		     struct diag *diag)
 {
-	const struct node *interval = node_get(node, "mux_interval");
 	struct arena *arena = &machine->arena;
 	int driver = -1, type = -1;
 	bool recorded = true;
@@ -186,11 +196,8 @@ static int build_pmu(struct machine *machine, struct pmu *pmu, const struct node
 	*pmu = (struct pmu){ .name = node->key,
 			     .family = node->key,
 			     .type = (uint32_t)type,
-			     .driver = (enum driver)driver,
-			     .mux_interval_ns = 4 * NS_PER_MS };
-	TRY(node_duration(interval, &pmu->mux_interval_ns, diag));
-	if (pmu->mux_interval_ns < NS_PER_MS || pmu->mux_interval_ns % NS_PER_MS)
-		return FAIL_MISMATCH(interval, "a whole number of milliseconds", diag);
+			     .driver = (enum driver)driver };
+	TRY(read_interval(node_get(node, "mux_interval"), pmu, diag));
 	TRY(node_bool(node_get(node, "recorded"), &recorded, diag));
 	pmu->unrecorded = !recorded;
 	if (pmu->unrecorded && pmu->type == NO_TYPE && !pmu_is_core(pmu))
@@ -316,13 +323,13 @@ int machine_build_pmus(struct machine *machine, const struct node *pmus, struct 
 			TRY(add_boxes(machine, &pmu, node, diag));
 	}
 	if (!machine_pmu_of_type(machine, PERF_TYPE_SOFTWARE)) {
-		const struct pmu software = { .name = "software",
-					      .family = "software",
-					      .config_mask = UINT64_MAX,
-					      .type = PERF_TYPE_SOFTWARE,
-					      .cpus = machine->hardware.online,
-					      .mux_interval_ns = 4 * NS_PER_MS };
+		struct pmu software = { .name = "software",
+					.family = "software",
+					.config_mask = UINT64_MAX,
+					.type = PERF_TYPE_SOFTWARE,
+					.cpus = machine->hardware.online };
 
+		TRY(read_interval(node_get(machine->tree, "mux_interval"), &software, diag));
 		TRY(add_pmu(machine, &software, pmus->place, diag));
 	}
 	number_the_rest(machine);

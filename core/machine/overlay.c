@@ -182,14 +182,15 @@ static int add_pmu(const struct overlay *o, const struct node *inherited, const 
 	layers parents = { 0 };
 
 	TRY(files_read_parents(o->files, extends, &parents));
-	for (size_t i = 0; i < parents.n; i++) {
-		const struct node *part = parents.v[i].tree;
-
-		if (node_get(part, "pmus"))
+	for (size_t i = parents.n; i-- > 0;)
+		if (node_get(parents.v[i].tree, "pmus"))
 			return FAIL(o->files->diag, extends->place,
 				    "a PMU extends a file that holds the keys of one PMU, and %s "
 				    "holds a whole machine",
-				    part->place.file);
+				    parents.v[i].tree->place.file);
+	for (size_t i = 0; i < parents.n; i++) {
+		const struct node *part = parents.v[i].tree;
+
 		TRY(node_remove(o->files->arena, &part, WORDS("version")));
 		TRY(add_pmu_keys(o, &inherited, part));
 	}
