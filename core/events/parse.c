@@ -206,6 +206,10 @@ static int take_item(struct list_parser *p, size_t set, bool braced)
 	const char *start = p->at;
 
 	spelling.name = take_name(p);
+	if (!*spelling.name && *p->at == '%')
+		return FAIL(p->diag, spelling.place,
+			    "an SDT event needs a probe: add one with `perf probe`, and name its "
+			    "tracepoint");
 	if (!*spelling.name)
 		return unexpected(p, "an event");
 	if (strcasecmp(spelling.name, "mem") == 0 && *p->at == ':')

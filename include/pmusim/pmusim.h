@@ -31,7 +31,7 @@ struct pmusim_options {
 	const char *machine;
 	/* "KEY=VALUE" for a simulated machine, ending with NULL; or NULL. */
 	const char *const *settings;
-	/* perf's pmu-events folder; NULL for $PMUSIM_EVENTS_DIR. */
+	/* perf's pmu-events folder; NULL for $PMUSIM_EVENTS_DIR, else the data folders. */
 	const char *events_dir;
 	uint64_t flags;
 };

@@ -74,6 +74,11 @@ class Typed(Case):
     def test_a_space_in_a_list(self):
         self.assertIn("-e cycles,instructions\n", self.run_pmusim(f"stat {SKL} -e cycles, instructions", 2).stderr)
 
+    def test_forms_with_no_meaning_here_say_why(self):
+        for event, why in [("%sdt_a:b", "perf probe"), ("sched:sched_switch", "no tracepoints"), ("mem:0x1000:rw", "no breakpoints"),
+                           ("cpu/cycles,call-graph=fp/", "perf record")]:
+            self.assertIn(why, self.run_pmusim(f"stat {SKL} -e {event} true", 2).stderr)
+
     def test_causes_reach_scripts(self):
         line = f"{SKL} --causes -e task-clock,ref-cycles,ref-cycles,{FULL} --duration 1s"
         explained = [(e["reason"], (e["cause"] or "").lower()) for e in self.explain(line, 1)["events"]]
