@@ -1,4 +1,6 @@
 """Counts through `pmusim stat` on the simulator, against values worked out from the workload."""
+import json
+
 from common import main
 from stat_case import SimulatedCase, raw
 
@@ -150,6 +152,9 @@ class Fallbacks(SimulatedCase):
         rows = self.rows(f"-e {{{raw(7)}}} --duration 1s")
         self.assertEqual(self.column(rows, "count"), [NOT_COUNTED] * 6 + [NOT_SUPPORTED])
 
+    def test_a_weak_group_falls_back_only_on_einval(self):
+        self.assertEqual(self.column(self.rows("-e {cycles,LLC-loads}:W --duration 1s"), "count"), [NOT_COUNTED, NOT_SUPPORTED])
+
     def test_topdown_events_stay_under_slots(self):
         rows = self.rows(f"-e {{slots,topdown-retiring,{raw(9, 0x91)}}}:W --duration 1s", None, "intel-icelake")
         self.assertTrue(all(isinstance(count, int) for count in self.column(rows, "count")))
@@ -187,6 +192,24 @@ class Timing(SimulatedCase):
         self.assertEqual(self.counts("-D 800 --duration 1s"), [900 + 1000])
         self.assertEqual(self.counts("--timeout 200 --duration 1s"), [100 + 200])
         self.assertEqual(self.counts("-D 2000 --duration 1s"), [NOT_COUNTED])
+
+    def test_time_is_taken_from_the_end_of_the_delay(self):
+        self.assertEqual(self.column(self.rows("-e duration_time -D 800 --duration 1s"), "count"), [200_000_000])
+
+    def test_each_repeated_run_starts_its_intervals_anew(self):
+        self.assertEqual(self.counts("-r 2 -I 100 --duration 200ms"), [100, 200, 300, 400])
+
+    def test_a_task_that_is_named_twice_counts_once(self):
+        self.assertEqual(self.counts("-p 7,7 -t 7 --timeout 100"), [100])
+
+    def test_duration_time_leaves_uncore_events_system_wide(self):
+        self.assertIn("'system wide'", self.stat("-e power/energy-pkg/,duration_time sleep 1"))
+
+    def test_units_are_in_the_order_of_their_numbers(self):
+        cpus = [{"core": core, "socket": socket} for socket in (1, 0) for core in (10, 9)]
+        machine = self.write("m.yaml", json.dumps({"extends": "amd-zen2", "cpus": cpus}))
+        self.assertEqual(self.column(self.rows("-a --per-core -e r11", None, machine), "core"),
+                         ["S0-D0-C9", "S0-D0-C10", "S1-D0-C9", "S1-D0-C10"])
 
     def test_repeats_give_the_mean_and_its_standard_error(self):
         rows = self.rows("-e r11 -r 3 --duration 100ms", self.RAMP)

@@ -29,6 +29,11 @@ class Metrics(SimulatedCase):
     def test_boxes_scale_and_duration(self):
         self.assertEqual(self.values("-a -M per_box"), {"kB/s  per_box": f"{500 * 64 / 1000:f}"})
 
+    def test_core_wide_needs_every_thread_of_each_core(self):
+        machine = self.write("m.yaml", "extends: intel-skylake\nmetrics: {wide: 'cycles * 0 + #core_wide'}")
+        for cpus, wide in ("0,1", 1), ("1,2", 0):
+            self.assertEqual(float(self.rows(f"-a -C {cpus} -M wide", None, machine)[0]["metric-value"]), wide)
+
     def test_a_dead_branch_opens_nothing(self):
         self.assertEqual(self.events("-M by_smt"), ["r13"])
         self.assertEqual(self.events("--set threads=1 -M by_smt"), ["r14"])

@@ -141,6 +141,66 @@ static void each_of_the_repeated_runs_has_its_own_intervals(void **state)
 		   "-C 0 -e r1 -r 2 -I 100 --interval-count 1", "r1=90, r1=100");
 }
 
+static struct reading barely_once(const struct scripted *s, const struct open_call *call)
+{
+	(void)call;
+	return (struct reading){ !s->runs_done, 3, !s->runs_done };
+}
+
+static void an_event_that_ran_in_any_run_has_run(void **state)
+{
+	(void)state;
+	check_rows(&(struct scripted){ .reading = barely_once }, SMALL, "-C 0 -e r1 -r 3", "r1=1");
+}
+
+static void a_percore_event_has_the_times_of_its_core(void **state)
+{
+	struct scripted s = { .reading = uneven };
+
+	(void)state;
+	scripted_run(&s, SMALL, "-C 0,1 -A -e r1/percore/");
+	assert_true(s.cells.v[0].enabled_ns == 2000 && s.cells.v[0].running_ns == 1600);
+	scripted_free(&s);
+}
+
+static int refuse_kernel_mode(const struct scripted *s, const struct open_call *call)
+{
+	(void)s;
+	return call->attr.exclude_kernel ? 0 : -EACCES;
+}
+
+static void only_a_paranoid_kernel_is_asked_again_for_user_mode(void **state)
+{
+	struct scripted s = { .reading = steady, .refusal = refuse_kernel_mode };
+
+	(void)state;
+	scripted_run(&s, SMALL " --set paranoid=2", "-C 0 -e r1");
+	assert_true(s.calls.n == 1 && s.calls.v[0].attr.exclude_hv);
+	scripted_free(&s);
+	check_rows(&(struct scripted){ .reading = steady, .refusal = refuse_kernel_mode },
+		   SMALL " --set paranoid=1", "-C 0 -e r1", "r1=refused");
+}
+
+static void make_implied(struct event_list *list)
+{
+	list->events.v[0].implied = list->events.v[1].implied = true;
+}
+
+static int refuse_r1(const struct scripted *s, const struct open_call *call)
+{
+	(void)s;
+	return call->attr.config == 1 ? -EINVAL : 0;
+}
+
+static void the_refused_leader_of_a_default_metric_ends_nothing(void **state)
+{
+	(void)state;
+	check_rows(&(struct scripted){ .reading = steady,
+				       .refusal = refuse_r1,
+				       .adjust = make_implied },
+		   SMALL, "-C 0 -e {r1,r2},r3", "r3=1");
+}
+
 static int refuse_second_box(const struct scripted *s, const struct open_call *call)
 {
 	return call->attr.type == machine_pmu_named(s->model.machine, s->data)->type ? -EINVAL : 0;
@@ -209,6 +269,10 @@ int main(void)
 		cmocka_unit_test(a_summary_is_the_whole_run),
 		cmocka_unit_test(repeated_runs_give_the_mean_and_its_standard_error),
 		cmocka_unit_test(each_of_the_repeated_runs_has_its_own_intervals),
+		cmocka_unit_test(an_event_that_ran_in_any_run_has_run),
+		cmocka_unit_test(a_percore_event_has_the_times_of_its_core),
+		cmocka_unit_test(only_a_paranoid_kernel_is_asked_again_for_user_mode),
+		cmocka_unit_test(the_refused_leader_of_a_default_metric_ends_nothing),
 		cmocka_unit_test(the_first_box_speaks_for_a_merged_row),
 		cmocka_unit_test(an_uncore_event_opens_on_one_cpu_of_its_domain),
 		cmocka_unit_test(the_copies_of_a_shared_event_are_one_client),
