@@ -81,6 +81,18 @@ static void note_time(struct play *play, size_t index, uint64_t time_ns)
 		play->overhead_ns += time_ns - (index ? play->steps[index - 1].time_ns : 0);
 }
 
+/* A real call takes effect at some moment of its span, so each phase tries other moments. */
+static uint64_t moment_of_effect(const struct play *play, size_t index)
+{
+	const uint64_t begin = index ? play->pace->steps[index - 1].time_ns : 0,
+		       span = play->pace->steps[index].time_ns - begin;
+	const uint64_t seed = hash_mix((uint64_t)(play->phase * (double)UINT32_MAX)) + index;
+
+	return play->scenario->steps.v[index].kind > STEP_CLOSE
+		       ? begin
+		       : begin + hash_mix(seed) % (span + 1);
+}
+
 static int play_steps(struct play *play, struct diag *diag)
 {
 	const struct scenario *scenario = play->scenario;
@@ -105,6 +117,8 @@ static int play_steps(struct play *play, struct diag *diag)
 	const uint64_t start = backend->ops->now(backend);
 
 	for (size_t i = 0; i < end && !play->skip; i++) {
+		if (play->pace)
+			sim_advance_to(play->sim, start + moment_of_effect(play, i));
 		TRY(play_step(play, i, diag));
 		if (play->pace)
 			sim_advance_to(play->sim, start + play->pace->steps[i].time_ns);
@@ -115,6 +129,23 @@ static int play_steps(struct play *play, struct diag *diag)
 		if (scenario->steps.v[i].kind == STEP_OPEN && play->steps[i].handle >= 0)
 			TRY(keep_finding(play, i));
 	return 0;
+}
+
+/*
+ * Linux 6.12, __perf_remove_from_context(): while the watchdog keeps a context in use, closing its
+ * last flexible event leaves the rotation due. That would fall among the next scenario's opens,
+ * and change their order in the queue.
+ */
+static void outwait_rotation(struct backend *backend)
+{
+	const struct pmu *core = machine_core_pmu(backend->machine, -1);
+	struct task_end unused;
+
+	if (core)
+		backend->ops->wait(backend,
+				   &(struct wait){ .deadline_ns = backend->ops->now(backend) +
+								  2 * core->mux_interval_ns },
+				   &unused);
 }
 
 int play_scenario(struct play *play, struct diag *diag)
@@ -134,5 +165,7 @@ int play_scenario(struct play *play, struct diag *diag)
 	}
 	if (!play->sim && host_restore(play->backend, diag))
 		err = -EIO;
+	if (!play->sim && !err)
+		outwait_rotation(play->backend);
 	return arena_status(play->arena, err);
 }

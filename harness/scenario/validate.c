@@ -6,8 +6,11 @@
 #include <math.h>
 #include <string.h>
 
-/* The simulator is tried from this many points within a turn, and the kernel this many times. */
-enum { PHASES = 8, REPLAYS = 3 };
+/*
+ * The simulator is tried from so many points within a turn that one falls between any two real
+ * opens, and the kernel this many times.
+ */
+enum { PHASES = 128, REPLAYS = 3 };
 
 /* Under an emulator or a hypervisor, reprogramming the counters takes up to this much of a turn. */
 #define SLOW_ROTATION 0.1
@@ -35,7 +38,10 @@ static const char *outcome_text(struct arena *arena, const struct step *step,
 						  : 0);
 }
 
-/* `overhead` is the part of its turns that a real event may lose to the rotation itself. */
+/*
+ * `overhead` is the part of its turns that a real event may lose to the rotation itself, or gain:
+ * Linux 6.12, perf_rotate_context(), stamps a CPU's events only after it has taken the task's off.
+ */
 static bool readings_agree(const struct play *real, const struct reading *a,
 			   const struct reading *b, double overhead)
 {
@@ -44,10 +50,10 @@ static bool readings_agree(const struct play *real, const struct reading *a,
 	const double x = a->enabled_ns ? (double)a->running_ns / (double)a->enabled_ns : 0;
 	const double y = b->enabled_ns ? (double)b->running_ns / (double)b->enabled_ns : 0;
 
-	const double lost = y < 1 && x < y ? overhead * y : 0;
+	const double moved = y < 1 ? overhead * (x < y ? y : fmin(y, 1 - y)) : 0;
 
 	return apart <= record_time_slack(real, a) &&
-	       100 * (fabs(x - y) - lost) <= record_share_slack(real, a);
+	       100 * (fabs(x - y) - moved) <= record_share_slack(real, a);
 }
 
 static const char *first_difference(struct arena *arena, const struct play *real,
