@@ -35,6 +35,7 @@ struct stat_command {
 	struct selection selection;
 	struct setup setup;
 	struct simulated_stat simulated;
+	struct cause *real_causes; /* for each event, once a row has needed one */
 	struct steering steering;
 	struct output output;
 	bool quiet;
@@ -81,16 +82,21 @@ static int deliver(struct stat_run *run, const struct report *report)
 	return output_flush(&stat->output);
 }
 
-static int find_cause(struct print_style *style, size_t event, struct arena *arena,
+static int find_cause(struct print_style *style, size_t event, size_t unit, struct arena *arena,
 		      struct row_cause *out)
 {
 	struct stat_command *stat = COMMAND_OF(style, style);
 
-	if (!stat->setup.sim)
-		return 0;
-	const struct cause cause = simulated_stat_cause(&stat->simulated, event, arena);
+	if (!stat->setup.sim && !stat->real_causes)
+		TRY(real_stat_causes(&stat->setup, &stat->run, &stat->call->arena,
+				     &stat->real_causes));
+	const struct cause cause =
+		stat->setup.sim ? simulated_stat_cause_in(&stat->simulated, event, unit, arena)
+				: stat->real_causes[event];
 
-	if (cause.reason)
+	/* A rehearsal is believed only where it shows what really happened. */
+	if (cause.reason &&
+	    (stat->setup.sim || cause.fate == tally_cell(&stat->run.tally, event, unit)->status))
 		*out = (struct row_cause){ reason_names[cause.reason], cause.text };
 	return 0;
 }
@@ -173,6 +179,8 @@ static int look_around(struct stat_command *stat, struct diag *diag)
 static int use_real_machine(struct stat_command *stat, struct diag *diag)
 {
 	struct event_list *list = &stat->selection.list;
+	struct catalog *likeness;
+	struct diag unused;
 
 	if (stat->request.command && stat->request.has_duration)
 		return FAIL(
@@ -185,6 +193,9 @@ static int use_real_machine(struct stat_command *stat, struct diag *diag)
 		TRY(event_list_warn(list,
 				    "note: --smi-cost is right only while "
 				    "/sys/devices/cpu/freeze_on_smi is 1; pmusim does not set it"));
+	/* Capturing probes the counters, which must not happen between two intervals. */
+	if (stat->style.cause && setup_likeness(&stat->setup, &likeness, &unused) == -ENOMEM)
+		return -ENOMEM;
 	host_watch_interrupt(stat->setup.backend, steering_catch_signals(false));
 	return option(stat, "control")
 		       ? steering_open(&stat->steering, list->arena, option(stat, "control"), diag)
@@ -249,12 +260,6 @@ static int follow_plan(struct stat_command *stat, struct arena *arena, struct di
 		return FAIL(diag, NOWHERE,
 			    "shared counters (--bpf-counters) cannot be grouped, so there is "
 			    "nothing to plan");
-	if (option(stat, "filter") || (option(stat, "cgroup") && !selection->sole_cgroup))
-		return FAIL(
-			diag, NOWHERE,
-			"--plan moves events, so it cannot keep a --filter, or a -G that is not "
-			"the same for all; --for-each-cgroup works");
-	selection->list.events.n = selection->events_per_copy; /* every cgroup gets the same plan */
 	TRY(setup_likeness(&stat->setup, &likeness, diag));
 	if (!stat->setup.sim)
 		print_notes(stat, &stat->setup.model.notes);

@@ -50,11 +50,16 @@ static int list_events(struct arena *arena, const struct assessment *a, struct e
 	for (size_t e = 0; e < list->events.n; e++) {
 		const struct event *event = &list->events.v[e];
 		struct explained *own = &out->events.v[next[event->item]++];
-		const char *name = sizes[event->item] > 1 ? event->box_name : event->name;
+		const char *name = sizes[event->item] > a->run.selection.copies ? event->box_name
+										: event->name;
 
 		*own = (struct explained){ arena_strdup(arena, name),
-					   selected_by(arena, list, event), NULL, a->causes[e],
-					   a->excused[e] };
+					   selected_by(arena, list, event),
+					   NULL,
+					   a->causes[e],
+					   a->excused[e],
+					   event->cgroup ? arena_strdup(arena, event->cgroup)
+							 : NULL };
 		own->cause.text = arena_strdup(arena, own->cause.text);
 	}
 	return 0;
@@ -84,7 +89,8 @@ static int add_timeline(struct arena *arena, const struct assessment *original,
 	TRY(timeline_capture(arena, fresh->sim, pmu, cpu, &timeline));
 	for (size_t e = 0; e < list->events.n; e++)
 		if (list->events.v[e].pmu == pmu && original->causes[e].fate >= FATE_NEVER)
-			PUSH(arena, timeline.absent, arena_strdup(arena, list->events.v[e].name));
+			PUSH(arena, timeline.absent,
+			     arena_strdup(arena, event_title(arena, &list->events.v[e])));
 	PUSH(arena, out->timelines, timeline);
 	return 0;
 }

@@ -10,6 +10,7 @@ struct explained {
 	const char *scenario; /* the one that it belongs to, or NULL */
 	struct cause cause;
 	bool excused; /* a hybrid event whose twin counts on another kind of core */
+	const char *cgroup; /* as stat prints it, or NULL */
 };
 
 struct fix {

@@ -86,6 +86,28 @@ bool fix_works(const struct assessment *original, const struct assessment *chang
 		changed->worst_share > original->worst_share + WORTHWHILE_SHARE);
 }
 
+static const char *key_of(struct arena *arena, const struct event_list *list, size_t e)
+{
+	const struct event *event = &list->events.v[e];
+
+	return arena_printf(arena, "%s %s", list->items.v[event->item].bare,
+			    event->cgroup ? event->cgroup_path : "");
+}
+
+/* -G goes by position, so a new list may give an event to another cgroup. Returns 1 if none is. */
+static int keeps_cgroups(const struct selection *before, const struct selection *after)
+{
+	struct arena *arena = after->list.arena;
+	struct map counted = { 0 };
+
+	for (size_t e = 0; before->cgroups.n && e < after->list.events.n; e++)
+		TRY(map_put(arena, &counted, key_of(arena, &after->list, e), 0));
+	for (size_t e = 0; before->cgroups.n && e < before->list.events.n; e++)
+		if (!map_get(&counted, key_of(arena, &before->list, e), NULL))
+			return 0;
+	return 1;
+}
+
 /* Returns 1 if the edits work. */
 static int try_with(struct fix_search *s, struct model *changed, struct assessment *trial,
 		    struct fix *fix)
@@ -108,6 +130,10 @@ static int try_with(struct fix_search *s, struct model *changed, struct assessme
 
 	if (!gains && !fix_works(s->original, trial))
 		return 0;
+	const int kept = keeps_cgroups(&s->original->run.selection, &trial->run.selection);
+
+	if (kept <= 0)
+		return kept;
 	fix->worst_share = trial->worst_share;
 	fix->before = edit_preparation(editor);
 	TRY(edit_describe(editor, &trial->run, &fix->description));

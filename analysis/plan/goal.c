@@ -262,7 +262,7 @@ static int advise(struct contest *c, struct plan *plan)
 }
 
 int plan_for_request(struct arena *arena, struct catalog *catalog, const struct request *request,
-		     const struct selection *selection, const struct plan_options *options,
+		     struct selection *selection, const struct plan_options *options,
 		     struct plan *out, struct diag *diag)
 {
 	const char *word = options_get(&request->options, "goal");
@@ -281,6 +281,13 @@ int plan_for_request(struct arena *arena, struct catalog *catalog, const struct 
 					.diag = diag } };
 
 	TRY(goal);
+	if (options_get(&request->options, "filter") ||
+	    (options_get(&request->options, "cgroup") && !selection->sole_cgroup))
+		return FAIL(
+			diag, NOWHERE,
+			"a plan moves events, so it cannot keep a --filter, or a -G that is not "
+			"the same for all; --for-each-cgroup works");
+	selection->list.events.n = selection->events_per_copy;
 	TRY(plan_make(arena, catalog, selection, options, out, diag));
 	if (out->failures.n)
 		return 0;

@@ -13,10 +13,11 @@
 
 /*
  * plan_make() for the request's --goal. Errors are measured on the run that the request
- * describes, so the selection must have been built from it.
+ * describes, so the selection must have been built from it. Only its first cgroup's events are
+ * left in it, since every cgroup gets the same plan.
  */
 int plan_for_request(struct arena *arena, struct catalog *catalog, const struct request *request,
-		     const struct selection *selection, const struct plan_options *options,
+		     struct selection *selection, const struct plan_options *options,
 		     struct plan *out, struct diag *diag);
 
 #endif

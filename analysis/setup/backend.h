@@ -34,6 +34,13 @@ void close_backend(struct setup *setup);
 int setup_likeness(struct setup *setup, struct catalog **out, struct diag *diag);
 
 /*
+ * During or after a run on the real machine: how each event fares when the run is rehearsed on the
+ * likeness. Where that cannot be done, no event has a reason.
+ */
+int real_stat_causes(struct setup *setup, const struct stat_run *run, struct arena *arena,
+		     struct cause **out);
+
+/*
  * After a run on the real machine, with its events still open: appends a line for each distinct
  * cause of an event that opened and never ran. It does nothing, and probes nothing, if all ran.
  */

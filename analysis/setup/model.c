@@ -31,10 +31,7 @@ static int extend_list(struct arena *arena, const struct node **list, const stru
 	struct node **tail = &joined->first;
 
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
-		const bool many = parts[i] && parts[i]->kind == NODE_LIST;
-
-		for (const struct node *entry = many ? parts[i]->first : parts[i]; entry;
-		     entry = many ? entry->next : NULL) {
+		FOR_EACH_ONE(entry, parts[i]) {
 			ALLOC(arena, *tail, 1);
 			**tail = *entry;
 			(*tail)->next = NULL;

@@ -29,10 +29,13 @@ static bool starved(const struct session *session, size_t event)
 static bool twin_ran(const struct session *session, size_t event)
 {
 	const struct event *events = session->list->events.v;
+	const struct event *own = &events[event];
 
-	for (size_t e = 0; events[event].pmu->lists_cpus && e < session->list->events.n; e++)
-		for (size_t t = 0; events[e].item == events[event].item && t < session->targets.n;
-		     t++)
+	if (!own->pmu || !own->pmu->lists_cpus)
+		return false;
+	for (size_t e = own->copy_start;
+	     e < session->list->events.n && events[e].copy_start == own->copy_start; e++)
+		for (size_t t = 0; events[e].item == own->item && t < session->targets.n; t++)
 			if (session_site(session, e, t)->reading.running_ns)
 				return true;
 	return false;
@@ -56,43 +59,113 @@ static const char *spell_list(struct arena *arena, const struct event_list *list
 	return text_get(&text);
 }
 
+/* The cgroup of each event, or those that the events are repeated for. */
+static const char *spell_cgroups(struct arena *arena, const struct stat_run *run)
+{
+	const struct selection *selection = run->selection;
+	const bool each = run->request->each_cgroup.n;
+	struct text text = { .arena = arena };
+
+	text_add(&text, "--%s=", each ? "for-each-cgroup" : "cgroup");
+	for (size_t e = 0; e < selection->list.events.n;
+	     e += each ? selection->events_per_copy : 1) {
+		const char *path = selection->list.events.v[e].cgroup_path;
+
+		text_add(&text, "%s%s", e ? "," : "", path ? path : "");
+	}
+	return text_get(&text);
+}
+
 static int rehearse_alike(struct rehearsal *rehearsal, struct catalog *likeness,
 			  const struct stat_run *run, struct arena *arena, struct diag *diag)
 {
 	const struct request *request = run->request;
-	const char *args[] = {
-		"-e",
-		spell_list(arena, &run->selection->list),
-		"--duration",
-		arena_printf(arena, "%" PRIu64 "ns", run->last_report_ns - run->start_ns),
-		"-a",
-	};
+	const int task_cpu = request_task_cpu(request, likeness->machine);
+	strings args = { 0 };
 
-	if (request->cpu_list)
-		args[4] = arena_printf(arena, "--cpu=%s", request->cpu_list);
-	else if (!run->selection->cpu_wide)
-		args[4] = arena_printf(
-			arena, "--task-cpu=%d",
-			request->task_cpu < 0 ? cpuset_next(&likeness->machine->hardware.online, -1)
-					      : request->task_cpu);
+	PUSH(arena, args,
+	     arena_printf(arena, "--event=%s", spell_list(arena, &run->selection->list)));
+	PUSH(arena, args,
+	     arena_printf(arena, "--duration=%" PRIu64 "ns", run->last_report_ns - run->start_ns));
+	if (run->selection->cpu_wide)
+		PUSH(arena, args,
+		     request->cpu_list ? arena_printf(arena, "--cpu=%s", request->cpu_list) : "-a");
+	else if (task_cpu >= 0)
+		PUSH(arena, args, arena_printf(arena, "--task-cpu=%d", task_cpu));
+	if (run->selection->cgroups.n)
+		PUSH(arena, args, spell_cgroups(arena, run));
+	if (request->shared)
+		PUSH(arena, args, "--bpf-counters");
 	TRY(arena_status(arena, 0));
-	return rehearse(rehearsal, likeness, args, COUNT_OF(args), diag);
+	return rehearse(rehearsal, likeness, args.v, args.n, diag);
+}
+
+/* A cgroup's clock runs only while one of its tasks does. */
+static bool cgroup_was_idle(const struct stat_run *run, size_t event)
+{
+	const struct session *session = &run->session;
+	const struct outcome *head = &session->outcomes[session->outcomes[event].leader];
+	const struct event *leader = &session->list->events.v[session->outcomes[event].leader];
+	bool opened = false;
+
+	/* These have no enabled time for other reasons. */
+	if (!leader->cgroup || leader->attr.pinned || head->refused_member != SIZE_MAX ||
+	    run->request->start_disabled)
+		return false;
+	for (size_t t = 0; t < session->targets.n; t++) {
+		if (session_site(session, event, t)->reading.enabled_ns)
+			return false;
+		opened |= session_site(session, event, t)->handle >= 0;
+	}
+	return opened;
+}
+
+static struct cause idle_cgroup(struct arena *arena, const struct event *event)
+{
+	return (struct cause){
+		FATE_NEVER, REASON_IDLE_CGROUP, 0,
+		arena_printf(arena,
+			     "no task of the cgroup %s ran on the CPUs that it was counted on.",
+			     event->cgroup_path)
+	};
+}
+
+int real_stat_causes(struct setup *setup, const struct stat_run *run, struct arena *arena,
+		     struct cause **out)
+{
+	const struct event_list *list = &run->selection->list;
+	struct rehearsal alike = { 0 };
+	struct catalog *likeness;
+	struct diag unused;
+
+	ALLOC(arena, *out, list->events.n);
+	int err = setup_likeness(setup, &likeness, &unused);
+
+	if (!err)
+		err = rehearse_alike(&alike, likeness, run, arena, &unused);
+	for (size_t e = 0; e < list->events.n; e++) {
+		if (cgroup_was_idle(run, e)) {
+			(*out)[e] = idle_cgroup(arena, &list->events.v[e]);
+		} else if (!err && alike.selection.list.events.n == list->events.n) {
+			(*out)[e] = simulated_stat_cause(&alike.stat, e, arena);
+			(*out)[e].text = arena_strdup(arena, (*out)[e].text);
+		}
+	}
+	rehearsal_free(&alike);
+	return arena_status(arena, err == -ENOMEM ? err : 0);
 }
 
 /* The rehearsal is believed only where it shows what really happened. */
-static int compare(const struct session *real, const indices *failed, const struct rehearsal *alike,
-		   struct arena *arena, strings *lines)
+static int tell(const struct session *real, const indices *failed, const struct cause *causes,
+		struct arena *arena, strings *lines)
 {
-	const bool same_list = alike && alike->selection.list.events.n == real->list->events.n;
 	const char *unexplained = NULL;
 	struct map said = { 0 };
 	bool watchdog = false;
 
 	for (size_t i = 0; i < failed->n; i++) {
-		const char *name = real->list->events.v[failed->v[i]].name;
-		const struct cause cause =
-			same_list ? simulated_stat_cause(&alike->stat, failed->v[i], arena)
-				  : (struct cause){ 0 };
+		const char *name = event_title(arena, &real->list->events.v[failed->v[i]]);
+		const struct cause cause = causes[failed->v[i]];
 
 		if (cause.fate != FATE_NEVER) {
 			unexplained = unexplained ? unexplained : name;
@@ -122,22 +195,24 @@ int real_stat_summarise(struct setup *setup, const struct stat_run *run, struct 
 			strings *lines)
 {
 	const struct session *session = &run->session;
-	struct rehearsal alike = { 0 };
-	struct catalog *likeness;
 	indices failed = { 0 };
-	struct diag unused;
+	bool any_starved = false;
+	struct cause *causes;
 
-	for (size_t e = 0; run->tally.cells && session->sites && e < session->list->events.n; e++)
-		if (starved(session, e) && !twin_ran(session, e))
-			PUSH(arena, failed, e);
-	if (!failed.n)
+	if (!run->tally.cells || !session->sites)
 		return 0;
-	int err = setup_likeness(setup, &likeness, &unused);
+	ALLOC(arena, causes, session->list->events.n);
+	for (size_t e = 0; e < session->list->events.n; e++) {
+		const bool idle = cgroup_was_idle(run, e);
 
-	if (!err)
-		err = rehearse_alike(&alike, likeness, run, arena, &unused);
-	if (err != -ENOMEM)
-		err = compare(session, &failed, err ? NULL : &alike, arena, lines);
-	rehearsal_free(&alike);
-	return arena_status(arena, err);
+		if (!(idle || starved(session, e)) || twin_ran(session, e))
+			continue;
+		PUSH(arena, failed, e);
+		if (idle)
+			causes[e] = idle_cgroup(arena, &session->list->events.v[e]);
+		any_starved |= !idle;
+	}
+	if (any_starved)
+		TRY(real_stat_causes(setup, run, arena, &causes));
+	return arena_status(arena, tell(session, &failed, causes, arena, lines));
 }

@@ -73,11 +73,7 @@ int rival_add(struct sim *sim, struct catalog *catalog, const struct node *node,
 
 int rivals_add(struct sim *sim, struct catalog *catalog, const struct node *node, struct diag *diag)
 {
-	if (node && node->kind != NODE_LIST) {
-		TRY(rival_add(sim, catalog, node, diag));
-		return 0;
-	}
-	FOR_EACH_CHILD(rival, node)
+	FOR_EACH_ONE(rival, node)
 		TRY(rival_add(sim, catalog, rival, diag));
 	return 0;
 }

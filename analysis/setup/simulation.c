@@ -18,20 +18,6 @@ static uint64_t tell_truth(struct witness *self, int handle)
 	return sim_truth(((struct simulated_stat *)self)->sim, handle);
 }
 
-/* A reported command may name any task, so each gets a busy stand-in on a CPU of its own. */
-static int make_task(struct sim *sim, int pid, int *cpu)
-{
-	const struct cpuset *online = &sim_backend(sim)->machine->hardware.online;
-	const int made = sim_task_fork(sim, &(struct task_spec){ .pid = pid });
-
-	if (made == -EEXIST)
-		return 0;
-	TRY(made);
-	TRY(sim_task_place(sim, pid, *cpu));
-	*cpu = cpuset_next(online, cpuset_next(online, *cpu) < 0 ? -1 : *cpu);
-	return 0;
-}
-
 /* The limits on --duration hold for `sleep` too. A time that does not parse fails at its spawn. */
 static int check_sleep(const struct request *request, struct diag *diag)
 {
@@ -43,26 +29,22 @@ static int check_sleep(const struct request *request, struct diag *diag)
 				    request->timeout_ns ? MIN(ns, request->timeout_ns) : ns, diag);
 }
 
-int simulated_stat_attach(struct simulated_stat *stat, struct sim *sim, struct stat_run *run,
-			  struct diag *diag)
+int simulated_stat_attach_with(struct simulated_stat *stat, struct sim *sim, struct stat_run *run,
+			       const struct node *workload, struct diag *diag)
 {
 	const struct request *request = run->request;
 	struct event_list *list = &run->selection->list;
-	int cpu = request->task_cpu < 0
-			  ? cpuset_next(&sim_backend(sim)->machine->hardware.online, -1)
-			  : request->task_cpu;
 
-	*stat = (struct simulated_stat){
-		{ note_refusal, request->accuracy ? tell_truth : NULL }, sim, run, NULL
-	};
+	*stat = (struct simulated_stat){ .witness = { note_refusal,
+						      request->accuracy ? tell_truth : NULL },
+					 .sim = sim,
+					 .run = run };
 	ALLOC(list->arena, stat->refusals, list->events.n);
 	run->backend = sim_backend(sim);
 	run->witness = &stat->witness;
 	run->unattended = run->stand_in = true;
-	for (size_t i = 0; i < request->pids.n; i++)
-		TRY(make_task(sim, request->pids.v[i], &cpu));
-	for (size_t i = 0; i < request->tids.n; i++)
-		TRY(make_task(sim, request->tids.v[i], &cpu));
+	TRY(stand_ins_for_tasks(sim, request));
+	(void)workload;
 	if (command_is_sleep(request->program) && !request->has_duration)
 		return check_sleep(request, diag);
 	if (!request->has_duration)
@@ -78,6 +60,18 @@ int simulated_stat_attach(struct simulated_stat *stat, struct sim *sim, struct s
 			     format_duration(list->arena,
 					     run->usual_ns ? run->usual_ns : request->duration_ns),
 			     request->program[0]));
+}
+
+int simulated_stat_attach(struct simulated_stat *stat, struct sim *sim, struct stat_run *run,
+			  struct diag *diag)
+{
+	return simulated_stat_attach_with(stat, sim, run, NULL, diag);
+}
+
+void simulated_stat_detach(struct simulated_stat *stat)
+{
+	while (stat->stand_ins.n)
+		sim_task_exit(stat->sim, stat->stand_ins.v[--stat->stand_ins.n]);
 }
 
 static struct cause cause_of_group(const struct simulated_stat *stat, size_t event,
@@ -104,8 +98,9 @@ static struct cause cause_of_group(const struct simulated_stat *stat, size_t eve
 	};
 }
 
-struct cause simulated_stat_cause(const struct simulated_stat *stat, size_t event,
-				  struct arena *arena)
+/* Over the targets from `first` on that `next` links, or with no links over all. */
+static struct cause cause_over(const struct simulated_stat *stat, size_t event, size_t first,
+			       const size_t *next, struct arena *arena)
 {
 	const struct session *session = &stat->run->session;
 	struct cause cause = cause_of_group(stat, event, arena);
@@ -123,7 +118,7 @@ struct cause simulated_stat_cause(const struct simulated_stat *stat, size_t even
 		return cause.fate ? cause : (struct cause){ .share = 1, .text = "" };
 	/* The cause is that of the CPU or task where it fared worst, among those where it had any
 	 * time. */
-	for (size_t t = 0; t < session->targets.n; t++) {
+	for (size_t t = first; t < session->targets.n; t = next ? next[t] : t + 1) {
 		const struct site *site = session_site(session, event, t);
 
 		if (site->handle < 0)
@@ -152,6 +147,20 @@ struct cause simulated_stat_cause(const struct simulated_stat *stat, size_t even
 	return cause;
 }
 
+struct cause simulated_stat_cause(const struct simulated_stat *stat, size_t event,
+				  struct arena *arena)
+{
+	return cause_over(stat, event, 0, NULL, arena);
+}
+
+struct cause simulated_stat_cause_in(const struct simulated_stat *stat, size_t event, size_t unit,
+				     struct arena *arena)
+{
+	const struct tally *tally = &stat->run->tally;
+
+	return cause_over(stat, event, tally->first_target[unit], tally->next_target, arena);
+}
+
 bool simulated_stat_excused(const struct simulated_stat *stat, size_t event, struct arena *arena)
 {
 	const struct event_list *list = stat->run->session.list;
@@ -159,7 +168,8 @@ bool simulated_stat_excused(const struct simulated_stat *stat, size_t event, str
 
 	if (!own->pmu || !own->pmu->lists_cpus || !machine_is_hybrid(list->catalog->machine))
 		return false;
-	for (size_t e = 0; e < list->events.n; e++)
+	for (size_t e = own->copy_start;
+	     e < list->events.n && list->events.v[e].copy_start == own->copy_start; e++)
 		if (e != event && list->events.v[e].item == own->item &&
 		    simulated_stat_cause(stat, e, arena).fate <= FATE_MULTIPLEXED)
 			return true;
@@ -186,7 +196,7 @@ int simulated_stat_summarise(const struct simulated_stat *stat, struct arena *ar
 			continue;
 		TRY(map_put(arena, &said, cause.text, 0));
 		PUSH(arena, *lines,
-		     arena_printf(arena, "%s %s (%s): %s", event->name,
+		     arena_printf(arena, "%s %s (%s): %s", event_title(arena, event),
 				  cause.fate == FATE_REFUSED ? "was refused" : "was not counted",
 				  reason_names[cause.reason], cause.text));
 		watchdog |= cause.reason == REASON_WATCHDOG;

@@ -4,6 +4,7 @@
 
 #include "analysis/setup/boot.h"
 #include "analysis/setup/model.h"
+#include "analysis/setup/stand_ins.h"
 #include "core/count/run.h"
 #include "sim/inspect.h"
 
@@ -13,18 +14,30 @@ struct simulated_stat {
 	struct sim *sim;
 	struct stat_run *run;
 	struct cause *refusals; /* for each event */
+	stand_ins stand_ins; /* of its cgroups */
 };
 
 /*
- * Points `run`, whose request and selection are set, at the simulator. It also makes the tasks
- * that -p and -t name, and ends a run that has no other end after a second.
+ * Points `run`, whose request and selection are set, at the simulator. It also makes tasks for
+ * -p, -t and cgroups, and ends a run that has no other end after a second.
  */
 int simulated_stat_attach(struct simulated_stat *stat, struct sim *sim, struct stat_run *run,
 			  struct diag *diag);
 
+/* The same on a simulator that has been given a workload beside its machine's own. */
+int simulated_stat_attach_with(struct simulated_stat *stat, struct sim *sim, struct stat_run *run,
+			       const struct node *workload, struct diag *diag);
+
+/* Ends the tasks of its cgroups, for a simulator that goes on. */
+void simulated_stat_detach(struct simulated_stat *stat);
+
 /* How an event has fared over all its CPUs or tasks. The run's events must still be open. */
 struct cause simulated_stat_cause(const struct simulated_stat *stat, size_t event,
 				  struct arena *arena);
+
+/* The same within one unit of the run's tally. */
+struct cause simulated_stat_cause_in(const struct simulated_stat *stat, size_t event, size_t unit,
+				     struct arena *arena);
 
 /* Whether a hybrid event is one whose twin on another kind of core counts. */
 bool simulated_stat_excused(const struct simulated_stat *stat, size_t event, struct arena *arena);

@@ -1,7 +1,7 @@
 /* Reads workloads from YAML. */
 #include "analysis/setup/boot.h"
 #include "core/base/number.h"
-#include "core/events/event.h"
+#include "core/count/cgroups.h"
 
 enum { MAX_PHASES = 1000 };
 #define MAX_RATE UINT64_C(1000000000000000000)
@@ -127,11 +127,9 @@ static int load_workload(struct loader *l, const struct node *node)
 int workloads_add(struct sim *sim, struct catalog *catalog, const struct node *node,
 		  struct diag *diag)
 {
-	const bool many = node && node->kind == NODE_LIST;
-
-	for (node = many ? node->first : node; node; node = many ? node->next : NULL) {
+	FOR_EACH_ONE(workload, node) {
 		struct loader l = { .sim = sim, .catalog = catalog, .diag = diag };
-		int err = load_workload(&l, node);
+		int err = load_workload(&l, workload);
 
 		err = arena_status(&l.arena, err);
 		arena_free(&l.arena);
@@ -142,14 +140,13 @@ int workloads_add(struct sim *sim, struct catalog *catalog, const struct node *n
 
 uint64_t workloads_duration(const struct node *node)
 {
-	const bool many = node && node->kind == NODE_LIST;
 	uint64_t longest = 0;
 	struct diag unused;
 
-	for (node = many ? node->first : node; node; node = many ? node->next : NULL) {
+	FOR_EACH_ONE(workload, node) {
 		uint64_t ns = 0;
 
-		node_duration(node_get(node, "duration"), &ns, &unused);
+		node_duration(node_get(workload, "duration"), &ns, &unused);
 		longest = MAX(longest, ns);
 	}
 	return longest;

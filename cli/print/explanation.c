@@ -37,13 +37,18 @@ static bool same_text(const char *a, const char *b)
 	return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
+static const char *title_of(struct arena *arena, const struct explained *e)
+{
+	return e->cgroup ? arena_printf(arena, "%s of %s", e->event, e->cgroup) : e->event;
+}
+
 static void print_event(struct arena *arena, FILE *out, const struct explained *e, int width,
 			bool colour)
 {
 	static const int colours[] = { 32, 33, 31, 31 };
 	const bool tinted = colour && !e->excused;
 
-	fprintf(out, "  %-*s  %s%-11s%s %5.1f%%", width, quote_line(arena, e->event),
+	fprintf(out, "  %-*s  %s%-11s%s %5.1f%%", width, quote_line(arena, title_of(arena, e)),
 		tinted ? arena_printf(arena, "\033[%dm", colours[e->cause.fate]) : "",
 		fate_names[e->cause.fate], tinted ? "\033[m" : "", 100 * e->cause.share);
 	if (e->cause.reason)
@@ -68,7 +73,7 @@ static void print_events(struct arena *arena, FILE *out, const struct explanatio
 	size_t width = 0;
 
 	for (size_t i = 0; i < x->events.n; i++)
-		width = MAX(width, MIN(strlen(events[i].event), WIDEST_NAME));
+		width = MAX(width, MIN(strlen(title_of(arena, &events[i])), WIDEST_NAME));
 	for (size_t first = 0, i = 0; first < x->events.n; first = i) {
 		if (events[first].scenario &&
 		    (!first || !same_text(events[first].scenario, events[first - 1].scenario)))
@@ -147,6 +152,8 @@ static void fill_event(struct arena *arena, struct json *object, const struct ex
 			e->cause.reason ? as_sentence(arena, e->cause.text) : NULL);
 	json_add_string(object, "selects", e->selects);
 	json_add_string(object, "scenario", e->scenario);
+	if (e->cgroup)
+		json_add_string(object, "cgroup", e->cgroup);
 }
 
 static void fill_fix(struct arena *arena, struct json *object, const struct explanation *x,

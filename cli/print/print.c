@@ -64,26 +64,18 @@ static size_t event_of(const struct printer *p, const struct row *row)
 
 struct row_cause printer_cause(const struct printer *p, const struct row *row)
 {
-	return row->cell->status == FATE_COUNTED ? (struct row_cause){ 0 }
-						 : p->causes[event_of(p, row)];
+	return p->causes[row - p->report->rows.v];
 }
 
-/* An event is asked about once, however many rows it has. */
 static int find_causes(struct printer *p)
 {
-	const size_t events = p->report->session->list->events.n;
-	bool *asked;
+	const struct row *rows = p->report->rows.v;
 
-	ALLOC(&p->kept, p->causes, events);
-	ALLOC(&p->kept, asked, events);
-	for (size_t r = 0; r < p->report->rows.n; r++) {
-		const size_t e = event_of(p, &p->report->rows.v[r]);
-
-		if (asked[e] || p->report->rows.v[r].cell->status == FATE_COUNTED)
-			continue;
-		asked[e] = true;
-		TRY(p->style->cause(p->style, e, &p->kept, &p->causes[e]));
-	}
+	ALLOC(&p->kept, p->causes, p->report->rows.n);
+	for (size_t r = 0; r < p->report->rows.n; r++)
+		if (rows[r].cell->status != FATE_COUNTED)
+			TRY(p->style->cause(p->style, event_of(p, &rows[r]), rows[r].unit, &p->kept,
+					    &p->causes[r]));
 	return 0;
 }
 

@@ -14,7 +14,7 @@ struct row_cause {
 struct print_style {
 	bool colour; /* for thresholds */
 	/* With --causes; else NULL. */
-	int (*cause)(struct print_style *self, size_t event, struct arena *arena,
+	int (*cause)(struct print_style *self, size_t event, size_t unit, struct arena *arena,
 		     struct row_cause *out);
 };
 

@@ -14,7 +14,7 @@ struct printer {
 	struct print_style *style;
 	bool cgroups; /* there is a column for them */
 	int unit_width; /* of the widest unit of a count */
-	struct row_cause *causes; /* with --causes: for each event */
+	struct row_cause *causes; /* with --causes: for each row */
 	strings columns; /* with --metric-only: the figures' labels */
 };
 

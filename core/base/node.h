@@ -23,6 +23,12 @@ struct node {
 	for (const struct node *child = (parent) ? (parent)->first : NULL; (child); \
 	     (child) = (child)->next)
 
+/* Each entry of a list; or what is no list, once; or nothing for NULL. */
+#define FOR_EACH_ONE(one, value) \
+	for (const struct node *one = (value) && (value)->kind == NODE_LIST ? (value)->first \
+									    : (value); \
+	     (one); (one) = (one) == (value) ? NULL : (one)->next)
+
 /* Gives a list of the documents that are not empty. `name` must outlive them. */
 int node_parse(struct arena *arena, const char *name, const char *bytes, size_t length,
 	       struct node **documents, struct diag *diag);

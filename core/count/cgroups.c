@@ -23,8 +23,8 @@ int cgroups_split(struct arena *arena, const char *list, strings *out, struct di
 	}
 }
 
-/* "web/", "/web" and "./web" are all "/web". */
-static int path_of(struct arena *arena, const char *name, const char **out, struct diag *diag)
+int cgroup_path_of(struct arena *arena, const char *name, struct place place, const char **out,
+		   struct diag *diag)
 {
 	struct text path = { .arena = arena };
 	strings parts = { 0 };
@@ -32,7 +32,7 @@ static int path_of(struct arena *arena, const char *name, const char **out, stru
 	TRY(strings_split(arena, &parts, name, "/"));
 	for (size_t i = 0; i < parts.n; i++) {
 		if (strcmp(parts.v[i], "..") == 0)
-			return FAIL(diag, NOWHERE,
+			return FAIL(diag, place,
 				    "a cgroup is named from the root, without '..': '%.200s'",
 				    name);
 		if (strcmp(parts.v[i], ".") != 0)
@@ -58,7 +58,7 @@ int cgroups_assign(struct event_list *list, size_t first, size_t end, const char
 
 	if (!*name)
 		return 0;
-	TRY(path_of(list->arena, name, &path, diag));
+	TRY(cgroup_path_of(list->arena, name, NOWHERE, &path, diag));
 	while (i < known->n && strcmp(known->v[i], path) != 0)
 		i++;
 	if (known->n && i == known->n)
@@ -86,7 +86,7 @@ static int choose_by_name(struct event_list *list, const strings *names, const s
 	for (size_t i = 0; i < names->n; i++) {
 		const char *path = "/";
 
-		TRY(path_of(list->arena, names->v[i], &path, diag));
+		TRY(cgroup_path_of(list->arena, names->v[i], NOWHERE, &path, diag));
 		if (map_get(&chosen, path, NULL))
 			continue;
 		TRY(map_put(list->arena, &chosen, path, 0));

@@ -9,6 +9,10 @@ enum { MAX_CGROUP_NAME = 4096 };
 /* Replaces `out` with the names of a list. Unlike other lists, it may hold empty ones. */
 int cgroups_split(struct arena *arena, const char *list, strings *out, struct diag *diag);
 
+/* "web/", "/web" and "./web" are all "/web". */
+int cgroup_path_of(struct arena *arena, const char *name, struct place place, const char **out,
+		   struct diag *diag);
+
 /*
  * In these, `known` holds the path of every cgroup. If it is empty, as on a simulated machine, a
  * cgroup exists once it is named.

@@ -83,10 +83,17 @@ int tally_init(struct tally *tally, const struct session *session, enum aggregat
 	}
 	if (aggregation != PER_THREAD && tally->units.n)
 		qsort(tally->units.v, tally->units.n, sizeof(*labels), compare_labels);
-	for (size_t u = 0; u < tally->units.n; u++)
+	ALLOC(arena, tally->first_target, tally->units.n);
+	ALLOC(arena, tally->next_target, count);
+	for (size_t u = 0; u < tally->units.n; u++) {
+		tally->first_target[u] = SIZE_MAX;
 		TRY(map_put(arena, &units, tally->units.v[u], u));
-	for (size_t t = 0; t < count; t++)
+	}
+	for (size_t t = count; t-- > 0;) {
 		map_get(&units, labels[t], &tally->unit_of[t]);
+		tally->next_target[t] = tally->first_target[tally->unit_of[t]];
+		tally->first_target[tally->unit_of[t]] = t;
+	}
 	ALLOC(arena, tally->cells, events * tally->units.n);
 	if (request->interval_ns)
 		ALLOC(arena, tally->previous, events * count);

@@ -32,6 +32,7 @@ struct tally {
 	enum aggregation aggregation;
 	strings units; /* their labels, in order */
 	size_t *unit_of; /* for each target */
+	size_t *first_target, *next_target; /* each unit's, as a list that ends with SIZE_MAX */
 	size_t *core_of; /* with a percore event and -A: for each unit, the first one of its core */
 	const char **core_labels; /* and that core's label */
 	struct cell *cells;

@@ -74,6 +74,13 @@ bool event_is_topdown_metric(const struct event *event);
 /* perf keeps such events under `slots`. It knows them by name. */
 bool event_stays_with_slots(const struct event *event);
 
+/* For a message: its name, and its cgroup if it has one. */
+static inline const char *event_title(struct arena *arena, const struct event *event)
+{
+	return event->cgroup ? arena_printf(arena, "%s of %s", event->name, event->cgroup_path)
+			     : event->name;
+}
+
 enum tool tool_lookup(const char *name);
 
 /* An item's text with other modifiers. */

@@ -2,6 +2,7 @@
 #include "harness/scenario/steps.h"
 
 #include "core/base/number.h"
+#include "host/host.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 struct seen_row {
 	const struct event *event;
 	const char *where;
+	size_t unit;
 	struct cell cell;
 	double ratio; /* the first figure beside it */
 };
@@ -40,7 +42,7 @@ static int keep_rows(struct stat_run *run, const struct report *report)
 		if (!row->event->implied)
 			PUSH(&client->arena, client->rows,
 			     (struct seen_row){ row->event, report->tally->units.v[row->unit],
-						*row->cell,
+						row->unit, *row->cell,
 						row->figures.n ? row->figures.v[0].value : NAN });
 		for (size_t i = 0; i < row->figures.n; i++)
 			if (row->figures.v[i].metric)
@@ -56,8 +58,9 @@ static struct cause cause_of_row(const struct check *c, const struct client *cli
 {
 	const size_t event = (size_t)(row->event - client->selection.list.events.v);
 
-	return c->play->sim ? simulated_stat_cause(&client->simulated, event, c->arena)
-			    : (struct cause){ 0 };
+	return c->play->sim
+		       ? simulated_stat_cause_in(&client->simulated, event, row->unit, c->arena)
+		       : (struct cause){ 0 };
 }
 
 static int check_row(struct check *c, const struct client *client, const struct seen_row *row,
@@ -68,7 +71,7 @@ static int check_row(struct check *c, const struct client *client, const struct 
 			  truth = (long double)cell->truth;
 
 	c->subject = arena_printf(c->arena, "%s%s%s", row->where, *row->where ? " " : "",
-				  row->event->name);
+				  event_title(c->arena, row->event));
 	c->cause = cause_of_row(c, client, row);
 	TRY(check_word(c, node_get(expected->node, "event"), "event", expected->event,
 		       row->event->name));
@@ -132,7 +135,8 @@ static int keep_findings(const struct check *c, const struct client *client)
 	for (size_t e = 0; play->sim && e < list->events.n; e++) {
 		struct step_finding finding = {
 			.step = c->index,
-			.name = arena_strdup(play->arena, list->events.v[e].name),
+			.name = arena_strdup(play->arena,
+					     event_title(c->arena, &list->events.v[e])),
 			.cause = simulated_stat_cause(&client->simulated, e, c->arena),
 			.excused = simulated_stat_excused(&client->simulated, e, c->arena),
 		};
@@ -193,6 +197,8 @@ void client_end(struct played *own, bool close)
 		return;
 	if (close && own->client->run.backend)
 		stat_end(&own->client->run);
+	if (close)
+		simulated_stat_detach(&own->client->simulated);
 	arena_free(&own->client->arena);
 	free(own->client);
 	own->client = NULL;
@@ -210,10 +216,13 @@ static int start_client(const struct check *c, struct client *client)
 					 .unattended = true,
 					 .carry_on = play->observe_only && !play->recording,
 					 .deliver = keep_rows };
+	if (!play->sim && request_has_cgroups(&client->request))
+		TRY(host_cgroups(&client->arena, &client->request.known_cgroups));
 	TRY(selection_build(&client->selection, &client->arena, play->catalog, &client->request,
 			    c->diag));
 	if (play->sim)
-		TRY(simulated_stat_attach(&client->simulated, play->sim, &client->run, c->diag));
+		TRY(simulated_stat_attach_with(&client->simulated, play->sim, &client->run,
+					       play->scenario->workload, c->diag));
 	return c->step->background ? stat_begin(&client->run, c->diag)
 				   : stat_run_all(&client->run, c->diag);
 }

@@ -86,6 +86,11 @@ class Typed(Case):
         rows = map(json.loads, self.run_pmusim("stat -j " + line).stderr.splitlines())
         self.assertEqual([(r["reason"], (r["cause"] or "").lower()) for r in rows], explained)
 
+    def test_each_cpu_has_its_own_cause(self):
+        rivals = self.write("w.yaml", "rivals: [{events: 'ref-cycles:D', cpus: '0'}, {events: ref-cycles, cpus: '1'}]")
+        rows = self.rows(f"{SKL} --workload {rivals} --causes -A -C 0-2 -e ref-cycles")
+        self.assertEqual([r[-2] for r in rows], ["pinned", "constraint", ""])
+
     def test_every_option_of_perf_is_taken(self):
         """Each line is the options, and a part of what they make `stat` print."""
         for options, shown in [
