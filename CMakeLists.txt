@@ -46,6 +46,7 @@ add_custom_command(OUTPUT builtin_machines.c
 
 # What libpmusim carries. The program and the tests use its internals.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.c sim/*.c host/*.c analysis/*.c lib/*.c)
+list(FILTER library_sources EXCLUDE REGEX /host/bperf/[^/]*$)
 add_library(pmusim_objects OBJECT ${library_sources} builtin_machines.c)
 set(PMUSIM_LIBRARIES PkgConfig::PMUSIM_DEPS Threads::Threads m ${CMAKE_DL_LIBS})
 target_include_directories(pmusim_objects SYSTEM PRIVATE ${PMUSIM_PFM_INCLUDE})
@@ -66,6 +67,7 @@ add_executable(pmusim::cli ALIAS pmusim)
 target_link_libraries(pmusim PRIVATE pmusim_harness)
 
 # A folder that needs more than its sources, such as a library, says so in a file of its own.
+include(cmake/embed_file.cmake)
 file(GLOB fragments CONFIGURE_DEPENDS host/*.cmake host/*/*.cmake harness/*/*.cmake cli/*.cmake
   schemas/*.cmake)
 foreach(fragment IN LISTS fragments)

@@ -6,6 +6,7 @@
 #include "cli/print/print.h"
 #include "cli/stat_control.h"
 #include "core/base/quote.h"
+#include "host/bperf/bperf.h"
 #include "host/host.h"
 
 #include <fcntl.h>
@@ -196,6 +197,7 @@ static int use_real_machine(struct stat_command *stat, struct diag *diag)
 	/* Capturing probes the counters, which must not happen between two intervals. */
 	if (stat->style.cause && setup_likeness(&stat->setup, &likeness, &unused) == -ENOMEM)
 		return -ENOMEM;
+	TRY(bperf_enable(stat->setup.backend, option(stat, "bpf-attr-map")));
 	host_watch_interrupt(stat->setup.backend, steering_catch_signals(false));
 	return option(stat, "control")
 		       ? steering_open(&stat->steering, list->arena, option(stat, "control"), diag)
@@ -296,7 +298,7 @@ static int count(struct stat_command *stat, struct call *call)
 	print_new_warnings(stat);
 	if (request->verbosity && !stat->quiet)
 		fprintf(stderr, "Using CPUID %s\n", stat->run.backend->machine->hardware.cpuid);
-	TRY(stat_run_all(&stat->run, diag));
+	TRY(bperf_word_error(stat_run_all(&stat->run, diag), diag));
 	return print_causes(stat);
 }
 

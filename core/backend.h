@@ -27,6 +27,7 @@ struct open_call {
 	 * cgroups, have one number. With 0, the call is a client by itself.
 	 */
 	uint32_t client;
+	struct diag *diag; /* for open_shared: gets the cause of an -ECANCELED; may be NULL */
 };
 
 enum control { CONTROL_ENABLE, CONTROL_DISABLE, CONTROL_RESET };

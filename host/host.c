@@ -22,6 +22,7 @@ struct host {
 	struct tasks tasks;
 	struct workers workers;
 	struct system_state system;
+	struct backend *sharing; /* or NULL */
 	uint64_t preempted_ns;
 };
 
@@ -63,25 +64,36 @@ static int do_open(struct backend *self, const struct open_call *call)
 
 static int do_open_shared(struct backend *self, const struct open_call *call)
 {
-	(void)self;
-	(void)call;
-	return -ENOSYS;
+	struct backend *sharing = host_of(self)->sharing;
+
+	return sharing ? sharing->ops->open_shared(sharing, call) : -ENOSYS;
+}
+
+/* Whoever serves this handle, if it is no descriptor; else NULL. */
+static struct backend *sharer_of(struct backend *self, int handle)
+{
+	return handle >= FIRST_SHARED_HANDLE ? host_of(self)->sharing : NULL;
 }
 
 static int do_control(struct backend *self, int handle, enum control op, bool whole_group)
 {
 	static const unsigned long requests[] = { PERF_EVENT_IOC_ENABLE, PERF_EVENT_IOC_DISABLE,
 						  PERF_EVENT_IOC_RESET };
+	struct backend *sharing = sharer_of(self, handle);
 
-	(void)self;
+	if (sharing)
+		return sharing->ops->control(sharing, handle, op, whole_group);
 	return ioctl(handle, requests[op], whole_group ? PERF_IOC_FLAG_GROUP : 0) ? -errno : 0;
 }
 
 static int do_read(struct backend *self, int handle, void *buffer, size_t size)
 {
+	struct backend *sharing = sharer_of(self, handle);
+
+	if (sharing)
+		return sharing->ops->read(sharing, handle, buffer, size);
 	const ssize_t bytes = read(handle, buffer, size);
 
-	(void)self;
 	return bytes < 0 ? -errno : (int)bytes;
 }
 
@@ -116,6 +128,12 @@ static int do_poll(struct backend *self, int handle)
 
 static void do_close(struct backend *self, int handle)
 {
+	struct backend *sharing = sharer_of(self, handle);
+
+	if (sharing) {
+		sharing->ops->close(sharing, handle);
+		return;
+	}
 	ring_unmap(&host_of(self)->rings, handle);
 	close(handle);
 }
@@ -235,6 +253,7 @@ static void do_free(struct backend *self)
 	for (size_t i = 0; i < host->tasks.children.n; i++)
 		tasks_terminate(&host->tasks, host->tasks.children.v[i].pid, &unused);
 	host_restore(self, &unheard);
+	backend_free(host->sharing);
 	machine_free(host->machine);
 	arena_free(&host->arena);
 	free(host);
@@ -285,6 +304,11 @@ int host_new(struct backend **out, struct diag *diag)
 	host->workers = (struct workers){ .arena = &host->arena, .caller.cpu = -1 };
 	*out = &host->backend;
 	return 0;
+}
+
+void host_share_through(struct backend *backend, struct backend *sharing)
+{
+	host_of(backend)->sharing = sharing;
 }
 
 void host_watch_interrupt(struct backend *backend, const volatile sig_atomic_t *flag)

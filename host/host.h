@@ -9,6 +9,13 @@
 /* Handles are file descriptors. A wait ends with WAKE_INTERRUPT when a signal handler runs. */
 int host_new(struct backend **out, struct diag *diag);
 
+/*
+ * Hands `open_shared` to `sharing`, which the backend then owns. It needs only that operation,
+ * `control`, `read`, `close` and `free`, and its handles are above any descriptor.
+ */
+enum { FIRST_SHARED_HANDLE = 1 << 30 };
+void host_share_through(struct backend *backend, struct backend *sharing);
+
 /* From now on a wait is interrupted when, and only when, a handler has set this flag. */
 void host_watch_interrupt(struct backend *backend, const volatile sig_atomic_t *flag);
 

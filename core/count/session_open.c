@@ -181,11 +181,11 @@ static struct open_call call_for(const struct session *s, size_t e, size_t t)
 	call.attr.sample_period = 0;
 	call.attr.freq = 0;
 	call.attr.read_format = session_read_format(s, leader);
+	call.attr.inherit = s->inherit;
 	if (event->shared) {
 		call.client = (uint32_t)(1 + e - event->copy_start);
 		return call;
 	}
-	call.attr.inherit = s->inherit;
 	call.attr.disabled = leader == e;
 	call.attr.enable_on_exec = leader == e && s->enable_on_exec;
 	return call;
@@ -243,8 +243,8 @@ static int fail_shared(const struct session *s, const struct event *event, int e
 {
 	if (err == -ENOSYS)
 		return FAIL(diag, NOWHERE,
-			    "shared counters (--bpf-counters) are only simulated: add --machine, "
-			    "or use perf");
+			    "shared counters (--bpf-counters) on the real machine need the pmusim "
+			    "command, built with libbpf and clang: this build has none");
 	if (err == -ENOSPC)
 		return FAIL_AS(-ECANCELED, diag, NOWHERE,
 			       "no room for %s in the map of shared counters: all %d entries are "
@@ -282,7 +282,7 @@ static int recover(struct session *s, size_t e, size_t t, int err, struct diag *
 	struct event *event = &s->list->events.v[e];
 	const struct outcome *outcome = &s->outcomes[e];
 
-	if (err == -ENOMEM)
+	if (err == -ENOMEM || (event->shared && err == -ECANCELED))
 		return err;
 	if (err == -EMFILE && !s->keep_limits &&
 	    s->backend->ops->raise_descriptor_limit(s->backend))
@@ -313,7 +313,9 @@ static int open_site(struct session *s, size_t e, size_t t, struct diag *diag)
 	int result = RETRY;
 
 	while (result == RETRY) {
-		const struct open_call call = call_for(s, e, t);
+		struct open_call call = call_for(s, e, t);
+
+		call.diag = diag;
 		const int handle = event->shared ? s->backend->ops->open_shared(s->backend, &call)
 						 : s->backend->ops->open(s->backend, &call);
 

@@ -126,9 +126,15 @@ class Host(Case):
             stat.wait(0.3)
 
     def test_what_only_a_simulator_can_do_is_refused(self):
-        for option in ("--bpf-counters", "--accuracy", "--set=cores=1", "--rival=cycles"):
+        for option in ("--accuracy", "--set=cores=1", "--rival=cycles"):
             self.assertIn("--machine", self.run_pmusim(["stat", option, "-e", "faults:u", "true"], 2).stderr)
         self.assertIn("no task", self.run_pmusim("stat -e faults:u -p 2147483000", 2).stderr)
+
+    def test_shared_counters_that_cannot_start_say_why_and_run_nothing(self):
+        done = pmusim(f"stat --bpf-counters --bpf-attr-map {self.dir}/map -e faults:u touch {self.dir}/ran")
+        self.assertIn(done.returncode, (2, 255))
+        self.assertRegex(done.stderr, r"\Apmusim: shared counters \(--bpf-counters\) .*\n\Z")
+        self.assertEqual(list(self.dir.iterdir()), [])
 
     def test_it_agrees_with_perf(self):
         args = ["stat", "-x,", "-e", "{faults:u,minor-faults:u},alignment-faults:u,task-clock:u", "--", *python("touch()")]

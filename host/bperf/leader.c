@@ -1,0 +1,99 @@
+#include "host/bperf/leader.h"
+
+#include "host/bperf/loader.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+uint32_t possible_cpus(void)
+{
+	const int count = libbpf_num_possible_cpus();
+
+	return (uint32_t)(count > 0 ? count : MAX_CPUS);
+}
+
+int leader_run(const struct leader *leader, int cpu)
+{
+	struct bpf_test_run_opts options = { .sz = sizeof(options),
+					     .flags = BPF_F_TEST_RUN_ON_CPU,
+					     .cpu = (uint32_t)cpu };
+	const int err = bpf_prog_test_run_opts(leader->program, &options);
+
+	return err == -ENXIO ? 0 : err; /* the CPU has gone offline */
+}
+
+/*
+ * perf 6.12 parses exclude_guest into an event that has no modifier, or has u or p. A PMU that
+ * cannot exclude anything refuses it.
+ */
+static bool perf_excludes_guests(const struct perf_event_attr *attr, const struct pmu *pmu)
+{
+	const bool modified = attr->exclude_user || attr->exclude_hv || attr->exclude_idle ||
+			      attr->pinned || attr->exclusive;
+
+	if (pmu && !pmu_is_core(pmu) && pmu->driver != DRIVER_SOFTWARE)
+		return false;
+	return !modified || (attr->exclude_hv && !attr->exclude_user) || attr->precise_ip;
+}
+
+static int open_on(int events, const struct perf_event_attr *attr, int cpu)
+{
+	struct perf_event_attr own = *attr;
+	const int fd = (int)syscall(SYS_perf_event_open, &own, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+	const int err = bpf_map_update_elem(events, &cpu, &fd, BPF_ANY);
+
+	close(fd);
+	return err;
+}
+
+static int make(const struct cpuset *cpus, const struct perf_event_attr *attr, int *events,
+		struct leader *leader, struct diag *diag)
+{
+	const struct recipe recipe = {
+		.programs = { { "on_switch", &leader->program, 0 } },
+		.maps = { { "events", events, possible_cpus() },
+			  { "last", NULL, 0 },
+			  { "slice", &leader->slice, 0 } },
+	};
+
+	TRY(recipe_load(&recipe, diag));
+	FOR_EACH_CPU(cpu, cpus)
+		TRY(open_on(*events, attr, cpu));
+	const int link = program_attach(leader->program, "sched_switch", diag);
+
+	leader->link = MAX(link, -1);
+	return MIN(link, 0);
+}
+
+int leader_get(const struct attr_map *map, const struct machine *machine,
+	       const struct perf_event_attr *attr, struct leader *leader, struct diag *diag)
+{
+	const struct pmu *pmu = machine_pmu_for(machine, attr, -1);
+	struct perf_event_attr key = *attr, twin = *attr;
+	int events = -1;
+
+	/* Versions of perf differ over guests. Unless the user has chosen, either leader will do.
+	 */
+	if (!attr->exclude_guest && !attr->exclude_host) {
+		key.exclude_guest = perf_excludes_guests(attr, pmu);
+		twin.exclude_guest = !key.exclude_guest;
+	}
+	int found = attr_map_find(map, &key, leader, diag);
+
+	if (!found && twin.exclude_guest != key.exclude_guest)
+		found = attr_map_find(map, &twin, leader, diag);
+	if (found)
+		return MIN(found, 0);
+	const bool own_cpus =
+		pmu && (!attr_is_generic(attr) || attr->config >> EXTENDED_TYPE_SHIFT);
+	const int err = make(own_cpus ? &pmu->cpus : &machine->hardware.online, &key, &events,
+			     leader, diag);
+
+	descriptor_drop(&events);
+	return err ? err : attr_map_enter(map, &key, leader, diag);
+}
