@@ -164,19 +164,6 @@ static int steer(struct stat_run *run)
 
 static const struct run_hooks hooks = { before_run, after_run, steer };
 
-/* What names mean on the real machine. */
-static int look_around(struct stat_command *stat, struct diag *diag)
-{
-	stat->setup.catalog->real = true;
-	if (!request_has_cgroups(&stat->request))
-		return 0;
-	TRY(host_cgroups(&stat->call->arena, &stat->request.known_cgroups));
-	return stat->request.known_cgroups.n
-		       ? 0
-		       : FAIL(diag, NOWHERE,
-			      "this computer has mounted no cgroups that can be counted for");
-}
-
 static int use_real_machine(struct stat_command *stat, struct diag *diag)
 {
 	struct event_list *list = &stat->selection.list;
@@ -284,8 +271,6 @@ static int count(struct stat_command *stat, struct call *call)
 	stat->run.backend = stat->setup.backend;
 	if (stat->setup.sim)
 		print_notes(stat, &stat->setup.model.notes);
-	else
-		TRY(look_around(stat, diag));
 	TRY(selection_build(&stat->selection, &call->arena, stat->setup.catalog, request, diag));
 	TRY(open_output(stat, diag));
 	const int planned = option(stat, "plan") || option(stat, "goal")

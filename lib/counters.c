@@ -93,7 +93,6 @@ static int choose_backend(struct pmusim_counters *c, const struct pmusim_options
 	TRY(request_parse(&c->arena, args.v, args.n, NULL, &c->request, diag));
 	TRY(open_backend(&c->setup, &c->request.options, diag));
 	c->run.backend = c->setup.backend;
-	c->setup.catalog->real = !c->setup.sim;
 	return 0;
 }
 

@@ -32,7 +32,9 @@ int open_backend(struct setup *setup, const struct options *options, struct diag
 		if (options_get(options, simulated_only[i]))
 			return FAIL(diag, NOWHERE, "--%s is for a simulated machine: add --machine",
 				    simulated_only[i]);
-	return open_real_backend(setup, tables_find(&setup->model.arena, options), diag);
+	TRY(open_real_backend(setup, tables_find(&setup->model.arena, options), diag));
+	setup->catalog->real = true;
+	return model_find_cgroups(setup->catalog, options, diag);
 }
 
 void close_backend(struct setup *setup)
@@ -48,6 +50,7 @@ int setup_likeness(struct setup *setup, struct catalog **out, struct diag *diag)
 	if (!setup->sim && !setup->model.machine) {
 		TRY(model_load(&setup->model, &(struct options){ 0 }, diag));
 		setup->model.catalog.events_dir = setup->catalog->events_dir;
+		setup->model.catalog.cgroups = setup->catalog->cgroups;
 	}
 	*out = setup->sim ? setup->catalog : &setup->model.catalog;
 	return 0;

@@ -5,6 +5,7 @@
 #include "analysis/setup/tables.h"
 #include "core/base/file.h"
 #include "host/capture.h"
+#include "host/host.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -106,6 +107,17 @@ int model_settings(struct arena *arena, const struct options *options, const str
 	return 0;
 }
 
+int model_find_cgroups(struct catalog *catalog, const struct options *options, struct diag *diag)
+{
+	if (!options_get(options, "cgroup") && !options_get(options, "for-each-cgroup"))
+		return 0;
+	TRY(host_cgroups(&catalog->arena, &catalog->cgroups));
+	return catalog->cgroups.n
+		       ? 0
+		       : FAIL(diag, NOWHERE,
+			      "this computer has mounted no cgroups that can be counted for");
+}
+
 static int capture_source(struct model *model, struct diag *diag)
 {
 	struct capture capture = { .arena = &model->arena, .use_builtin = true };
@@ -192,6 +204,8 @@ int model_load(struct model *model, const struct options *options, struct diag *
 	TRY(grow_to_fit(model, diag));
 	model->catalog = (struct catalog){ .machine = model->machine,
 					   .events_dir = tables_find(&model->arena, options) };
+	if (model->captured)
+		TRY(model_find_cgroups(&model->catalog, options, diag));
 	TRY(read_given(model, options, diag));
 	return add_given(model);
 }

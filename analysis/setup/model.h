@@ -35,6 +35,9 @@ void model_free(struct model *model);
  */
 int model_vary(struct model *model, struct model *base, const strings *settings, struct diag *diag);
 
+/* Gives a catalog the cgroups of this computer, if the options name any. */
+int model_find_cgroups(struct catalog *catalog, const struct options *options, struct diag *diag);
+
 /* The --set options as a map, or NULL if there is none. */
 int model_settings(struct arena *arena, const struct options *options, const struct node **out,
 		   struct diag *diag);

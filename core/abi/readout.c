@@ -1,7 +1,5 @@
 #include "core/abi/readout.h"
 
-#include "core/base/number.h"
-
 static size_t words_for(uint64_t read_format, uint64_t fields)
 {
 	return (size_t)__builtin_popcountll(read_format & fields);
@@ -39,12 +37,18 @@ int readout_decode(uint64_t read_format, const uint64_t *words, size_t bytes, st
 	return (int)size;
 }
 
-uint64_t reading_scale(const struct reading *reading)
+uint128 reading_scale_wide(const struct reading *reading)
 {
 	if (!reading->running_ns)
 		return 0;
 	if (reading->running_ns >= reading->enabled_ns)
 		return reading->count;
-	return saturate(((uint128)reading->count * reading->enabled_ns + reading->running_ns / 2) /
-			reading->running_ns);
+	/* The product of two 64-bit numbers leaves room for the rounding. */
+	return ((uint128)reading->count * reading->enabled_ns + reading->running_ns / 2) /
+	       reading->running_ns;
+}
+
+uint64_t reading_scale(const struct reading *reading)
+{
+	return saturate(reading_scale_wide(reading));
 }

@@ -3,6 +3,7 @@
 #define PMUSIM_CORE_ABI_READOUT_H
 
 #include "core/abi/abi.h"
+#include "core/base/number.h"
 
 struct reading {
 	uint64_t count, enabled_ns, running_ns;
@@ -25,8 +26,10 @@ size_t readout_size(uint64_t read_format, size_t members);
 /* Returns the bytes it takes up, or -EBADMSG if there are too few. */
 int readout_decode(uint64_t read_format, const uint64_t *words, size_t bytes, struct readout *out);
 
-/* count * enabled / running, to the nearest whole number and without overflow; 0 if it never ran.
- */
+/* count * enabled / running, to the nearest whole number; 0 if it never ran. */
+uint128 reading_scale_wide(const struct reading *reading);
+
+/* The same, but at most UINT64_MAX. */
 uint64_t reading_scale(const struct reading *reading);
 
 #endif

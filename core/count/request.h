@@ -45,9 +45,8 @@ struct request {
 	bool inherit, scale, merge, shared, accuracy, metric_only, json;
 	const char *separator; /* NULL unless the output is CSV */
 
-	/* No option sets these two; a caller may, before it builds the selection. */
+	/* No option sets this; a caller may, before it builds the selection. */
 	const char *default_events; /* an -e list in place of perf 6.12's events and metrics */
-	strings known_cgroups; /* every cgroup's path; with none, a cgroup exists once named */
 };
 
 /*

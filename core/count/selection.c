@@ -126,7 +126,7 @@ static int assign_cgroups(struct selection *s, const struct request *request, co
 		*named = 1;
 		s->sole_cgroup = s->list.events.n ? NULL : names.v[0];
 		return cgroups_assign(&s->list, 0, s->list.events.n, names.v[0],
-				      &request->known_cgroups, diag);
+				      &s->list.catalog->cgroups, diag);
 	}
 	for (size_t i = 0; i < names.n; i++, ++*named) {
 		if (s->sole_cgroup || (*names.v[i] && *named >= s->list.events.n))
@@ -136,7 +136,7 @@ static int assign_cgroups(struct selection *s, const struct request *request, co
 				"none; --for-each-cgroup counts every event for each",
 				names.v[i]);
 		TRY(cgroups_assign(&s->list, *named, *named + 1, names.v[i],
-				   &request->known_cgroups, diag));
+				   &s->list.catalog->cgroups, diag));
 	}
 	return 0;
 }
@@ -389,8 +389,8 @@ static int settle_cgroups(struct selection *s, const struct request *request, st
 			return FAIL(diag, request->place,
 				    "--bpf-counters takes at most %d events for cgroups, not %zu",
 				    MAX_SHARED_CGROUP_EVENTS, list->events.n);
-		const int copies =
-			cgroups_expand(list, &request->each_cgroup, &request->known_cgroups, diag);
+		const int copies = cgroups_expand(list, &request->each_cgroup,
+						  &s->list.catalog->cgroups, diag);
 
 		TRY(copies);
 		s->copies = (size_t)copies;
@@ -403,7 +403,7 @@ int selection_finish(struct selection *s, const struct request *request, struct 
 	TRY(settle_target(s, request, diag));
 	if (s->sole_cgroup)
 		TRY(cgroups_assign(&s->list, 0, s->list.events.n, s->sole_cgroup,
-				   &request->known_cgroups, diag));
+				   &s->list.catalog->cgroups, diag));
 	TRY(apply_to_events(s, request));
 	if (request->cpu_list)
 		TRY(warn_about_cpus(&s->list, request));

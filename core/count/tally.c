@@ -125,15 +125,6 @@ static uint128 add(struct tally *tally, const struct event *event, uint128 *tota
 	return *total;
 }
 
-/* To the nearest whole number. The product of two 64-bit numbers leaves room for the rounding. */
-static uint128 scaled(const struct reading *reading)
-{
-	if (!reading->running_ns)
-		return 0;
-	return ((uint128)reading->count * reading->enabled_ns + reading->running_ns / 2) /
-	       reading->running_ns;
-}
-
 static uint64_t since(uint64_t now, uint64_t before)
 {
 	return now - MIN(before, now);
@@ -161,7 +152,7 @@ static void add_site(struct tally *tally, const struct session *session, size_t 
 	if (tally->previous)
 		tally->previous[index] = site->reading;
 	cell->contributors++;
-	add(tally, event, &cell->value, scale ? scaled(&delta) : delta.count);
+	add(tally, event, &cell->value, scale ? reading_scale_wide(&delta) : delta.count);
 	cell->enabled_ns += delta.enabled_ns;
 	cell->running_ns += delta.running_ns;
 	if (session->outcomes[e].err)

@@ -21,6 +21,7 @@ struct catalog {
 	const char *events_dir; /* perf's pmu-events folder, or NULL */
 	bool real; /* it is this computer, whose tracepoints and breakpoints can be named */
 	const char *tracepoints_dir; /* tracefs's `events`; NULL to look in the usual places */
+	strings cgroups; /* every cgroup's path; with none, a cgroup exists once it is named */
 	struct arena arena;
 	bool loaded;
 	VEC(struct table_event) events;

@@ -60,18 +60,21 @@ int check_number(struct check *c, const struct range *range, const char *what, l
 				       range->percent ? "%" : ""));
 }
 
-static int check_time(struct check *c, const struct range *range, const char *what, uint64_t ns)
+static int check_time(struct check *c, const struct range *range, const char *what, uint128 ns)
 {
 	if (!range->node)
 		return 0;
 	c->play->checks++;
-	return within(range, (long double)ns) ? 0
-					      : check_fail(c, range->node, what, range->node->text,
-							   format_duration(c->arena, ns));
+	return within(range, (long double)ns)
+		       ? 0
+		       : check_fail(c, range->node, what, range->node->text,
+				    ns > UINT64_MAX
+					    ? arena_printf(c->arena, "%.0Lfns", (long double)ns)
+					    : format_duration(c->arena, (uint64_t)ns));
 }
 
-int check_times(struct check *c, const struct expected *expected, uint64_t enabled_ns,
-		uint64_t running_ns)
+int check_times(struct check *c, const struct expected *expected, uint128 enabled_ns,
+		uint128 running_ns)
 {
 	TRY(check_time(c, &expected->enabled, "enabled", enabled_ns));
 	if (!expected->running.percent)

@@ -2,6 +2,7 @@
 #ifndef PMUSIM_HARNESS_SCENARIO_CHECK_H
 #define PMUSIM_HARNESS_SCENARIO_CHECK_H
 
+#include "core/base/number.h"
 #include "harness/scenario/expect.h"
 #include "harness/scenario/play.h"
 
@@ -25,8 +26,8 @@ int check_word(struct check *c, const struct node *node, const char *what, const
 	       const char *actual);
 int check_number(struct check *c, const struct range *range, const char *what, long double actual);
 int check_error(struct check *c, int err);
-int check_times(struct check *c, const struct expected *expected, uint64_t enabled_ns,
-		uint64_t running_ns);
+int check_times(struct check *c, const struct expected *expected, uint128 enabled_ns,
+		uint128 running_ns);
 
 /* Status, and on a simulator the reason too. */
 int check_fate(struct check *c, const struct expected *expected, enum fate fate);

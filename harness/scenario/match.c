@@ -132,6 +132,19 @@ static bool *threads_of(const struct matcher *m, size_t task)
 	return &m->has_threads[task == NO_STEP ? m->play->scenario->steps.n : task];
 }
 
+static const char *obstacle_to_cgroup(const struct matcher *m, const char *path)
+{
+	const int folder = host_open_cgroup(m->change_system ? "/" : path);
+
+	if (folder >= 0) {
+		close(folder);
+		return NULL;
+	}
+	return m->change_system || strcmp(path, "/") == 0
+		       ? "needs a mounted cgroup hierarchy with perf_event"
+		       : "names a cgroup that is not here: --change-system would make it";
+}
+
 /* The end of a sentence that starts with the step, or NULL if the step can be played. */
 static const char *obstacle_to(struct matcher *m, const struct step *step)
 {
@@ -149,17 +162,7 @@ static const char *obstacle_to(struct matcher *m, const struct step *step)
 	if (step->kind == STEP_OFFLINE &&
 	    access(arena_printf(m->arena, "/sys/devices/system/cpu/cpu%d/online", step->cpu), F_OK))
 		return "names a CPU that cannot be taken offline here";
-	if (!step->cgroup)
-		return NULL;
-	const int folder = host_open_cgroup(m->change_system ? "/" : step->cgroup);
-
-	if (folder >= 0) {
-		close(folder);
-		return NULL;
-	}
-	return m->change_system || strcmp(step->cgroup, "/") == 0
-		       ? "needs a mounted cgroup hierarchy with perf_event"
-		       : "names a cgroup that is not here: --change-system would make it";
+	return step->cgroup ? obstacle_to_cgroup(m, step->cgroup) : NULL;
 }
 
 static void skip_step(struct matcher *m, const struct step *step, const char *obstacle)
@@ -172,7 +175,7 @@ static void skip_step(struct matcher *m, const struct step *step, const char *ob
 static int match_stat(struct matcher *m, const struct step *step, struct diag *diag)
 {
 	struct arena scratch = { 0 };
-	struct selection selection;
+	struct selection selection = { 0 };
 	struct request request;
 	int err = step_request(&scratch, step, &request, diag);
 
@@ -180,6 +183,8 @@ static int match_stat(struct matcher *m, const struct step *step, struct diag *d
 		skip_step(m, step, "needs the simulator");
 	else if (!err && !step->fails)
 		err = selection_build(&selection, &scratch, m->play->catalog, &request, diag);
+	for (size_t i = 0; !err && !*m->skip && i < selection.cgroups.n; i++)
+		skip_step(m, step, obstacle_to_cgroup(m, selection.cgroups.v[i]));
 	arena_free(&scratch);
 	return err;
 }

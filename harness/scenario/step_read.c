@@ -68,7 +68,8 @@ static int check_readout(struct check *c, const struct readout *readout,
 		TRY(check_word(c, e->own.scaled.node, "scaled", e->own.scaled.node->text,
 			       "not counted"));
 	else
-		TRY(check_number(c, &e->own.scaled, "scaled", (long double)reading_scale(reading)));
+		TRY(check_number(c, &e->own.scaled, "scaled",
+				 (long double)reading_scale_wide(reading)));
 	TRY(check_number(c, &e->lost, "lost", (long double)lost_of(c, readout)));
 	if (e->values_node)
 		TRY(check_word(c, e->values_node, "number of values",

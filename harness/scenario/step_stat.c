@@ -2,7 +2,6 @@
 #include "harness/scenario/steps.h"
 
 #include "core/base/number.h"
-#include "host/host.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -79,7 +78,7 @@ static int check_row(struct check *c, const struct client *client, const struct 
 	TRY(check_word(c, node_get(expected->node, "cgroup"), "cgroup", expected->cgroup,
 		       row->event->cgroup ? row->event->cgroup : "none"));
 	TRY(check_fate(c, expected, (enum fate)cell->status));
-	TRY(check_times(c, expected, saturate(cell->enabled_ns), saturate(cell->running_ns)));
+	TRY(check_times(c, expected, cell->enabled_ns, cell->running_ns));
 	TRY(check_number(c, &expected->value, "value",
 			 (enum fate)cell->status > FATE_MULTIPLEXED ? NAN : value * scale));
 	TRY(check_number(c, &expected->cpus, "cpus", cell->contributors));
@@ -147,6 +146,17 @@ static int keep_findings(const struct check *c, const struct client *client)
 	return 0;
 }
 
+/* A recording needs only their ratio, so times that are too long are both halved until they fit. */
+static struct reading times_of(const struct cell *cell)
+{
+	int shift = 0;
+
+	while (cell->enabled_ns >> shift > UINT64_MAX)
+		shift++;
+	return (struct reading){ 0, (uint64_t)(cell->enabled_ns >> shift),
+				 (uint64_t)(cell->running_ns >> shift) };
+}
+
 static int keep_outcomes(const struct check *c, const struct client *client)
 {
 	struct arena *arena = c->play->arena;
@@ -156,11 +166,9 @@ static int keep_outcomes(const struct check *c, const struct client *client)
 		const struct seen_row *row = &client->rows.v[r];
 
 		PUSH(arena, c->own->seen->outcomes,
-		     (struct seen_event){ arena_strdup(arena, row->event->name),
-					  (enum fate)row->cell.status,
-					  cause_of_row(c, client, row).reason,
-					  { 0, saturate(row->cell.enabled_ns),
-					    saturate(row->cell.running_ns) } });
+		     (struct seen_event){
+			     arena_strdup(arena, row->event->name), (enum fate)row->cell.status,
+			     cause_of_row(c, client, row).reason, times_of(&row->cell) });
 	}
 	return 0;
 }
@@ -216,8 +224,6 @@ static int start_client(const struct check *c, struct client *client)
 					 .unattended = true,
 					 .carry_on = play->observe_only && !play->recording,
 					 .deliver = keep_rows };
-	if (!play->sim && request_has_cgroups(&client->request))
-		TRY(host_cgroups(&client->arena, &client->request.known_cgroups));
 	TRY(selection_build(&client->selection, &client->arena, play->catalog, &client->request,
 			    c->diag));
 	if (play->sim)

@@ -1,8 +1,11 @@
 """Command lines as people type and paste them."""
 import json
+import os
 import shlex
+import subprocess
+import xml.etree.ElementTree as xml
 
-from common import Case, csv_rows, main
+from common import PMUSIM, Case, csv_rows, main
 
 SKL, ADL = "--machine intel-skylake", "--machine intel-alderlake"
 FULL = "{branches,branch-misses,cache-references,cache-misses,cycles}"
@@ -121,6 +124,17 @@ class Scenarios(Case):
         done = self.run_pmusim(["explain", "--json", good, *bad], 2)
         self.assertEqual(done.stdout, "")
         self.assertRegex(done.stderr, "(?s)cyclez.*branchez")
+
+    def test_a_file_name_that_is_not_utf8_stays_well_formed(self):
+        path = self.write(os.fsdecode(b"caf\xe9.yaml"), "steps: [{open: a, event: cycles}, {run: 1s}, {read: a, expect: {running: 1%}}]")
+        self.assertIn("caf\ufffd", xml.fromstring(self.run_pmusim(["run", "--format", "junit", path], 1).stdout).find(".//testcase").get("name"))
+        self.assertEqual(json.loads(self.run_pmusim(["run", "--format", "json", path], 1).stdout)["failed"], 1)
+        subprocess.run([PMUSIM, "explain", "--svg", self.dir / "a.svg", path], check=True, capture_output=True)
+        xml.parse(self.dir / "a.svg")
+
+    def test_a_share_of_times_past_64_bits(self):
+        path = self.write("year.yaml", "set: {cores: 512}\nsteps: [{stat: '-a -e ref-cycles,ref-cycles --duration 365d', expect: {running: 49%..51%}}]")
+        self.run_pmusim(["run", path])
 
 
 if __name__ == "__main__":

@@ -102,7 +102,7 @@ class Metrics(SimulatedCase):
         for text, message in (('[{"EventName": "a",}]', "t.json:1:"), ("[1]", "must be an object"),
                               ('[{"EventName": "a", "UMask": "x"}]', "UMask of a must be a number"),
                               ('[{"MetricName": "m"}]', "has no MetricExpr"), ("[]", "no mapfile.csv or tables"),
-                              ("[" * 100_000, "too deep")):
+                              ("[" * 100_000, "too deep"), ("null", "null"), ("[/* a */]", "comment"), ("[{},]", "comma")):
             self.write("tables/t.json", text)
             self.assertIn(message, self.stat(f"--events-dir {self.dir}/tables -M m", status=2))
         self.assertIn("does not exist", self.stat(f"--events-dir {self.dir}/none -M m", status=2))

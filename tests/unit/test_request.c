@@ -160,7 +160,7 @@ static int on_a_real_machine(struct model *model, struct request *request, struc
 {
 	static const char *paths[] = { "/", "/db", "/web", "/web/a" };
 
-	request->known_cgroups = (strings){ paths, COUNT_OF(paths), COUNT_OF(paths) };
+	model->catalog.cgroups = (strings){ paths, COUNT_OF(paths), COUNT_OF(paths) };
 	model->catalog.real = true;
 	model->catalog.tracepoints_dir = SOURCE_DIR "/tests/unit/tables/tracing";
 	return its_events(model, request, out, diag);
