@@ -9,9 +9,9 @@
 
 enum { TEXT_COLUMNS = 96, WIDEST_NAME = 48 };
 
-static void print_wrapped(FILE *out, const char *text, int indent)
+void explanation_print_wrapped(FILE *out, const char *text, int indent, int next_indent)
 {
-	while (*text) {
+	for (; *text; indent = next_indent) {
 		size_t length = strlen(text);
 
 		if (length > (size_t)(TEXT_COLUMNS - indent)) {
@@ -23,6 +23,11 @@ static void print_wrapped(FILE *out, const char *text, int indent)
 		fprintf(out, "%*s%.*s\n", indent, "", (int)length, text);
 		text += length + (text[length] == ' ');
 	}
+}
+
+static void print_wrapped(FILE *out, const char *text, int indent)
+{
+	explanation_print_wrapped(out, text, indent, indent);
 }
 
 static const char *as_sentence(struct arena *arena, const char *text)

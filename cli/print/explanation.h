@@ -9,6 +9,9 @@
 
 int explanation_print(FILE *out, const struct explanation *x, bool colour);
 
+/* A paragraph, broken at blanks. */
+void explanation_print_wrapped(FILE *out, const char *text, int indent, int next_indent);
+
 /* Adds the keys of `explain --json` to an object, which may have more. `arena` is scratch. */
 void explanation_json(struct arena *arena, struct json *object, const struct explanation *x);
 

@@ -1,0 +1,282 @@
+/* Whether a replay gives what the report shows. Counts are synthetic, so only fates and shares do.
+ */
+#include "harness/triage/trial.h"
+
+#include "core/base/number.h"
+#include "harness/triage/event_name.h"
+#include "harness/triage/lines.h"
+#include "harness/triage/write.h"
+
+#include <math.h>
+
+/* A share below this is as good as none, and two that differ by no more than the next agree. */
+#define NEGLIGIBLE_SHARE 0.01
+#define SHARE_SLACK 0.025
+
+/* A run may start and end anywhere in a rotation, and its kernel may rotate more slowly. */
+enum { TURNS_OF_LUCK = 3 };
+
+struct judge {
+	struct triage_trial *trial;
+	uint64_t turn_ns;
+	bool contended; /* on both sides, events wait for their turns */
+};
+
+static struct showing_of show(struct arena *arena, enum fate fate, double share)
+{
+	return (struct showing_of){ fate, fate == FATE_REFUSED ? UNKNOWN_SHARE : share,
+				    fate == FATE_REFUSED ? "<not supported>"
+				    : fate == FATE_NEVER && share <= 0
+					    ? "<not counted>"
+					    : arena_printf(arena, "%.2f%%", 100 * share) };
+}
+
+static double share_of(const struct reading *reading)
+{
+	return reading->enabled_ns ? (double)reading->running_ns / (double)reading->enabled_ns : 0;
+}
+
+static bool takes_turns(const struct seen_event *seen)
+{
+	return seen->fate == FATE_MULTIPLEXED || seen->reason == REASON_SHORT_RUN;
+}
+
+static int add(struct judge *j, struct pairing pairing)
+{
+	j->trial->disagreements += !pairing.agrees;
+	PUSH(j->trial->arena, j->trial->pairings, pairing);
+	return 0;
+}
+
+static int add_shares(struct judge *j, struct pairing p, const struct seen_event *seen,
+		      uint64_t enabled_ns)
+{
+	const double told = MAX(p.told.share, 0), simulated = MAX(p.simulated.share, 0);
+	const bool starved = seen->fate == FATE_NEVER && !takes_turns(seen);
+	const double luck = j->contended && !starved && enabled_ns
+				    ? TURNS_OF_LUCK * (double)j->turn_ns / (double)enabled_ns
+				    : 0;
+
+	p.slack = luck + (!told || !simulated ? NEGLIGIBLE_SHARE : SHARE_SLACK);
+	if (p.told.fate == FATE_REFUSED || p.simulated.fate == FATE_REFUSED)
+		p.agrees = p.told.fate == p.simulated.fate;
+	else
+		p.agrees = fabs(told - simulated) <= p.slack;
+	j->trial->by_luck += p.agrees && fabs(told - simulated) > 2 * SHARE_SLACK;
+	return add(j, p);
+}
+
+/* The best of the rows that are still free. Several boxes may share the row of their sum. */
+static size_t find_row(const struct event_name *told, const struct event_name *names,
+		       const bool *taken, size_t count)
+{
+	size_t best = SIZE_MAX;
+	int best_score = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		int score = 2 * event_names_agree(told, &names[i]);
+
+		if (!score || (taken[i] && strcmp(told->pmu, names[i].pmu) == 0))
+			continue;
+		/* A perf that knows no hybrids opens its events on the big cores. */
+		score += 16 * !taken[i] + (strcmp(names[i].pmu, "cpu_core") == 0);
+		best = score > best_score ? i : best;
+		best_score = MAX(score, best_score);
+	}
+	return best;
+}
+
+static int compare_rows(struct judge *j)
+{
+	const struct triage_trial *t = j->trial;
+	const struct seen_event *seen = t->seen->outcomes.v;
+	const size_t count = t->seen->outcomes.n;
+	const uint64_t enabled_ns = t->way->sleep && !t->way->cpu_wide ? NS_PER_MS : t->way->ns;
+	bool told_waits = false, *taken;
+	struct event_name *names;
+
+	ALLOC(t->arena, names, count);
+	ALLOC(t->arena, taken, count);
+	for (size_t i = 0; i < t->run->rows.n; i++)
+		told_waits |= t->run->rows.v[i].share >= 0 && t->run->rows.v[i].share < 1;
+	for (size_t i = 0; i < count; i++) {
+		names[i] = event_name_parse(t->arena, seen[i].event);
+		j->contended |= told_waits && takes_turns(&seen[i]);
+	}
+	for (size_t i = 0; i < t->run->rows.n; i++) {
+		const struct told_row *row = &t->run->rows.v[i];
+		const struct event_name name = event_name_parse(t->arena, row->event);
+		struct pairing p = { .subject = row->event,
+				     .told = show(t->arena, row->fate, row->share),
+				     .simulated = { FATE_REFUSED, UNKNOWN_SHARE,
+						    t->seen->failure ? "perf gives up"
+								     : "no such row" },
+				     .at = find_row(&name, names, taken, count) };
+
+		if (p.at == SIZE_MAX) {
+			TRY(add(j, p));
+			continue;
+		}
+		const struct seen_event *own = &seen[p.at];
+
+		taken[p.at] = true;
+		p.simulated = show(t->arena, own->fate,
+				   own->fate == FATE_COUNTED ? 1 : share_of(&own->reading));
+		TRY(add_shares(j, p, own, enabled_ns));
+	}
+	return 0;
+}
+
+/* Versions of perf differ in which refusals end the run, and which only spoil a row. */
+static int compare_failure(struct judge *j)
+{
+	static const char *const texts[] = { "rows", "an open fails", "no permission",
+					     "too many open files" };
+	const struct triage_trial *t = j->trial;
+	const char *message = t->seen->failure;
+	enum told_failure simulated = FAILED_NOT;
+
+	if (message)
+		simulated = strstr(message, "EMFILE")	  ? FAILED_DESCRIPTORS
+			    : strstr(message, "paranoid") ? FAILED_PERMISSION
+							  : FAILED_OPEN;
+	for (size_t i = 0; i < t->seen->outcomes.n && simulated != t->run->failure; i++)
+		if (t->seen->outcomes.v[i].fate == FATE_REFUSED)
+			simulated = t->seen->outcomes.v[i].reason == REASON_PERMISSION
+					    ? FAILED_PERMISSION
+					    : FAILED_OPEN;
+	return add(j, (struct pairing){
+			      .subject = "perf stat",
+			      .told = { FATE_REFUSED, UNKNOWN_SHARE, texts[t->run->failure] },
+			      .simulated = { FATE_REFUSED, UNKNOWN_SHARE, texts[simulated] },
+			      .at = SIZE_MAX,
+			      .agrees = simulated == t->run->failure });
+}
+
+static struct showing_of show_open(int err)
+{
+	return (struct showing_of){ err ? FATE_REFUSED : FATE_COUNTED, UNKNOWN_SHARE,
+				    err ? strerrorname_np(-err) : "opens" };
+}
+
+/* Without times, a zero shows that an event never ran only if it is one that always counts. */
+static bool never_zero(const struct perf_event_attr *attr)
+{
+	const uint32_t config = (uint32_t)attr->config;
+
+	return attr->type == PERF_TYPE_HARDWARE && !attr->exclude_user &&
+	       (config <= PERF_COUNT_HW_INSTRUCTIONS ||
+		config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+}
+
+static int compare_read(struct judge *j, const struct told_call *call, const struct played *played,
+			struct pairing p)
+{
+	struct arena *arena = j->trial->arena;
+	const struct told_call *open = &j->trial->run->calls.v[call->target];
+	const struct seen_event *seen = played->seen->outcomes.v;
+	const bool timed = (open->attr.read_format & FORMAT_TIMES) == FORMAT_TIMES;
+	const bool ran = timed ? share_of(&played->reading) > 0 : seen->fate <= FATE_MULTIPLEXED;
+
+	p.simulated = show(arena, seen->fate, timed ? share_of(&played->reading) : ran);
+	if (played->eof)
+		p.simulated.text = "end of file";
+	else if (call->shown != SHOWN_SHARE || !timed)
+		p.simulated.text = ran ? "a count" : "zero";
+	if (call->shown == SHOWN_SHARE && timed && !played->eof) {
+		p.told = show(arena,
+			      !call->share	? FATE_NEVER
+			      : call->share < 1 ? FATE_MULTIPLEXED
+						: FATE_COUNTED,
+			      call->share);
+		return add_shares(j, p, seen, played->reading.enabled_ns);
+	}
+	const bool told_ran =
+		call->shown == SHOWN_COUNT || (call->shown == SHOWN_SHARE && call->share > 0);
+
+	p.told = (struct showing_of){ told_ran ? FATE_COUNTED : FATE_NEVER, UNKNOWN_SHARE,
+				      call->shown == SHOWN_EOF ? "end of file"
+				      : told_ran	       ? "a count"
+							       : "zero" };
+	/* An event that is starved after a few microseconds has a count all the same. */
+	p.agrees = played->eof == (call->shown == SHOWN_EOF) &&
+		   (played->eof || told_ran == ran || (told_ran && played->reading.count));
+	p.routine =
+		!p.agrees && call->shown == SHOWN_ZERO && !played->eof && !never_zero(&open->attr);
+	p.agrees |= p.routine;
+	return add(j, p);
+}
+
+static int compare_calls(struct judge *j)
+{
+	const struct triage_trial *t = j->trial;
+	const char **names;
+	bool told_waits = false;
+
+	TRY(write_names(t->arena, t->run, &names));
+	for (size_t i = 0; i < t->run->calls.n; i++) {
+		const struct seen *seen = t->play.steps[t->step_of[i]].seen;
+
+		told_waits |=
+			t->run->calls.v[i].shown == SHOWN_SHARE && t->run->calls.v[i].share < 1;
+		j->contended |= seen && seen->outcomes.n && takes_turns(seen->outcomes.v);
+	}
+	j->contended &= told_waits;
+	for (size_t i = 0; i < t->run->calls.n; i++) {
+		const struct told_call *call = &t->run->calls.v[i];
+		const struct played *played = &t->play.steps[t->step_of[i]];
+
+		if (played->done && call->verb == TOLD_OPEN && call->answered)
+			TRY(add(j, (struct pairing){
+					   .subject = arena_printf(t->arena, "open %s", names[i]),
+					   .told = show_open(call->err),
+					   .simulated = show_open(played->err),
+					   .at = i,
+					   .agrees = call->err == played->err,
+					   .routine = !call->err && !played->err }));
+		if (played->done && played->seen && call->verb == TOLD_READ && call->shown)
+			TRY(compare_read(
+				j, call, played,
+				(struct pairing){ .subject = arena_printf(t->arena, "read %s",
+									  names[call->target]),
+						  .at = i }));
+	}
+	return 0;
+}
+
+int trial_compare(struct triage_trial *t, uint64_t turn_ns)
+{
+	struct judge j = { t, MAX(turn_ns, 4 * NS_PER_MS), false };
+
+	t->pairings.n = t->disagreements = t->by_luck = 0;
+	if (t->way->by_calls)
+		return compare_calls(&j);
+	return t->run->failure ? compare_failure(&j) : compare_rows(&j);
+}
+
+bool trial_has_outcome(const struct triage_trial *t)
+{
+	for (size_t i = 0; i < t->pairings.n; i++)
+		if (!t->pairings.v[i].routine)
+			return true;
+	return false;
+}
+
+static bool seen_alike(const struct seen *a, const struct seen *b)
+{
+	if (!a || !b)
+		return a == b;
+	for (size_t i = 0; a->outcomes.n == b->outcomes.n && i < a->outcomes.n; i++)
+		if (a->outcomes.v[i].fate != b->outcomes.v[i].fate)
+			return false;
+	return a->outcomes.n == b->outcomes.n;
+}
+
+bool trials_fare_alike(const struct triage_trial *a, const struct triage_trial *b)
+{
+	for (size_t i = 0; a->way->by_calls && i < a->run->calls.n; i++)
+		if (!seen_alike(a->play.steps[a->step_of[i]].seen,
+				b->play.steps[b->step_of[i]].seen))
+			return false;
+	return seen_alike(a->seen, b->seen);
+}

@@ -1,0 +1,199 @@
+#include "harness/triage/lines.h"
+
+#include "core/base/number.h"
+#include "core/base/utf8.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <strings.h>
+
+/* No replacement is longer than what it replaces. */
+static const struct {
+	const char *typeset, *typed;
+} replacements[] = {
+	{ "&lt;", "<" },    { "&gt;", ">" },	{ "&amp;", "&" },   { "&quot;", "\"" },
+	{ "&#39;", "'" },   { "&#x27;", "'" },	{ "&nbsp;", " " },  { "\u00a0", " " },
+	{ "\u202f", " " },  { "\u2009", " " },	{ "\u2007", " " },  { "\u2018", "'" },
+	{ "\u2019", "'" },  { "\u201c", "\"" }, { "\u201d", "\"" }, { "\u2013", "-" },
+	{ "\u2014", "--" }, { "\u2212", "-" },	{ "\u2011", "-" },  { "\u00ae", " " },
+	{ "\u2122", " " },  { "\ufeff", "" },	{ "\u200b", "" },   { "\u276f", "$" },
+	{ "\u00bb", "$" },  { "\u279c", "$" },	{ "\u03bb", "$" },  { "\uff1a", ":" },
+	{ "<pre>", "" },    { "</pre>", "" },	{ "<code>", "" },   { "</code>", "" },
+};
+
+/* A terminal's colours and cursor movements, and the titles of its windows. */
+static size_t escape_length(const char *text)
+{
+	if (text[1] == ']') {
+		const size_t length = 2 + strcspn(text + 2, "\a\033\n");
+
+		return length + (text[length] == '\033' && text[length + 1] == '\\' ? 2 : 0);
+	}
+	if (text[1] != '[' && text[1] != '(')
+		return 1;
+	const size_t length = 2 + strspn(text + 2, DIGITS ";:?");
+
+	return length + (text[length] >= '@');
+}
+
+/* Writes the character at `in` as it was typed, and returns its length. A line ends with NUL. */
+static size_t copy_character(const char *in, char **out)
+{
+	const unsigned char first = (unsigned char)*in;
+	uint32_t code;
+
+	if (first == '\033')
+		return escape_length(in);
+	if (first == '\r' || first == '\n') {
+		*(*out)++ = '\0';
+		return in[strspn(in, "\r")] == '\n' ? strspn(in, "\r") + 1 : strspn(in, "\r");
+	}
+	if ((first < ' ' && first != '\t') || first == 0x7f)
+		return 1;
+	for (size_t i = 0;
+	     (first == '&' || first == '<' || first > 0x7f) && i < COUNT_OF(replacements); i++) {
+		if (after(in, replacements[i].typeset)) {
+			*out = stpcpy(*out, replacements[i].typed);
+			return strlen(replacements[i].typeset);
+		}
+	}
+	const size_t length = utf8_decode(in, &code);
+
+	*out = mempcpy(*out, in, length);
+	return MAX(length, 1);
+}
+
+/* A mail that was saved whole may be in quoted-printable. It gets no longer. */
+static size_t decode_mail(char *text, size_t length)
+{
+	char *out = strcasestr(text, "Content-Transfer-Encoding: quoted-printable");
+
+	if (!out)
+		return length;
+	for (const char *in = out; in < text + length;) {
+		if (in[0] == '=' && isxdigit((unsigned char)in[1]) &&
+		    isxdigit((unsigned char)in[2])) {
+			*out++ = (char)strtol((const char[]){ in[1], in[2], '\0' }, NULL, 16);
+			in += 3;
+		} else if (after(in, "=\n") || after(in, "=\r\n")) {
+			in = strchr(in, '\n') + 1;
+		} else {
+			*out++ = *in++;
+		}
+	}
+	*out = '\0';
+	return (size_t)(out - text);
+}
+
+int lines_init(struct arena *arena, const char *bytes, size_t length, struct lines *out)
+{
+	char *raw, *clean;
+
+	ALLOC(arena, raw, length + 1);
+	ALLOC(arena, clean, length + 2);
+	memcpy(raw, bytes, length);
+	length = decode_mail(raw, length);
+	char *end = clean;
+
+	for (size_t i = 0; i <= length;) {
+		const bool line_ends = i == length || raw[i] == '\r' || raw[i] == '\n';
+
+		if (raw[i] == '\b' && end > clean && end[-1])
+			end--;
+		while (line_ends && end > clean && (end[-1] == ' ' || end[-1] == '\t'))
+			end--;
+		i += copy_character(i < length ? raw + i : "\n", &end);
+	}
+	*out = (struct lines){ clean, end, 0 };
+	return 0;
+}
+
+/* "2024-05-01T12:00:00.123Z ", with which the log of a CI job starts each line. */
+static size_t log_stamp_length(const char *line)
+{
+	const size_t length = strspn(line, DIGITS "-:.T");
+
+	return length >= 19 && line[10] == 'T' && line[length] == 'Z' ? length + 1 : 0;
+}
+
+/* A mail's "> ", a patch's or a shell trace's "+ ", a comment's " * ", or a table's "| ". */
+static size_t quoting_length(const char *line)
+{
+	if (line[0] == '>')
+		return 1;
+	return line[0] && strchr("+|*:", line[0]) && strchr(BLANKS, line[1])
+		       ? 1
+		       : log_stamp_length(line);
+}
+
+const char *lines_next(struct lines *lines)
+{
+	const char *line = lines->next;
+
+	if (line >= lines->end)
+		return NULL;
+	const size_t length = strlen(line);
+
+	lines->next += length + 1;
+	lines->number++;
+	if (length > MAX_LINE_BYTES)
+		return "";
+	for (line = skip_blanks(line); quoting_length(line);)
+		line = skip_blanks(line + quoting_length(line));
+	return line;
+}
+
+bool word_among(const char *word, size_t length, const char *list)
+{
+	for (; length && list[1]; list = strchr(list + 1, ' '))
+		if (strncasecmp(list + 1, word, length) == 0 && strcspn(list + 1, " ") == length)
+			return true;
+	return false;
+}
+
+const char *line_value(const char *line, const char *key)
+{
+	line += strspn(line, "#-*. \t");
+	if (strncasecmp(line, key, strlen(key)) != 0)
+		return NULL;
+	line += strlen(key);
+	line += strspn(line, "* \t");
+	return *line == ':' || *line == '=' ? line + 1 + strspn(line + 1, "*` \t") : NULL;
+}
+
+const char *line_member(struct arena *arena, const char *line, const char *key)
+{
+	const char *quoted = arena_printf(arena, "\"%s\"", key);
+
+	for (const char *c = line; *quoted && (c = strstr(c, quoted));) {
+		c = skip_blanks(c + strlen(quoted));
+		if (*c != ':')
+			continue;
+		c = skip_blanks(c + 1);
+		if (*c == '"')
+			return arena_strndup(arena, c + 1, strcspn(c + 1, "\""));
+		size_t length = strcspn(c, ",} ");
+
+		if (c[length] == ',' && is_digit(c[length + 1])) /* the user's decimal comma */
+			length += 1 + strspn(c + length + 1, DIGITS);
+		return after(c, "null") ? NULL : arena_strndup(arena, c, length);
+	}
+	return NULL;
+}
+
+uint64_t line_time(const char *text, uint64_t unit_ns)
+{
+	const size_t length = strspn(text, DIGITS ".,' ");
+	double value = 0, scale = 1;
+	size_t point = length;
+
+	for (size_t i = 0; i < length; i++)
+		point = text[i] == '.' || text[i] == ',' ? i : point;
+	for (size_t i = 0; i < MIN(length, 40); i++) {
+		if (!is_digit(text[i]))
+			continue;
+		value = 10 * value + (text[i] - '0');
+		scale *= i > point ? 10 : 1;
+	}
+	return (uint64_t)MIN(value / scale * (double)unit_ns + 0.5, (double)MAX_DURATION_NS);
+}

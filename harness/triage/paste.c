@@ -1,0 +1,179 @@
+/* Hands each line to the reader of its kind, and divides the text into runs. */
+#include "harness/triage/reader.h"
+
+static bool has_outcome(const struct told_run *run)
+{
+	return run->rows.n || run->calls.n || run->failure;
+}
+
+static int finish_run(struct reader *r)
+{
+	if (!reader_run(r))
+		return 0;
+	TRY(rows_finish(r));
+	TRY(r->state.has_attr ? dump_finish(r) : 0);
+	return calls_finish(r);
+}
+
+int reader_begin_run(struct reader *r)
+{
+	const struct told_run *last = reader_run(r);
+
+	TRY(finish_run(r));
+	if (last && !last->command && !has_outcome(last))
+		r->paste->runs.n--;
+	if (r->paste->runs.n == MAX_TOLD_RUNS)
+		return FAIL(r->diag, reader_place(r), "more than the limit of %d commands",
+			    MAX_TOLD_RUNS);
+	PUSH(r->arena, r->paste->runs,
+	     (struct told_run){ .line = r->lines.number, .placement = { -1, -1 } });
+	r->state = (struct run_state){ 0 };
+	return 0;
+}
+
+int reader_continue_run(struct reader *r, bool first)
+{
+	const struct told_run *run = reader_run(r);
+
+	if (!run || r->state.ended || (first && (run->rows.n || run->failure)))
+		TRY(reader_begin_run(r));
+	reader_run(r)->last_line = r->lines.number;
+	return 0;
+}
+
+int reader_state(struct reader *r, struct statement statement)
+{
+	statement.line = r->lines.number;
+	statement.text = statement.text ? arena_strdup(r->arena, statement.text) : NULL;
+	PUSH(r->arena, r->paste->statements, statement);
+	return 0;
+}
+
+const struct statement *paste_fact(const struct paste *paste, const struct told_run *run,
+				   enum fact fact)
+{
+	const struct statement *best = NULL;
+
+	for (size_t i = 0; i < paste->statements.n; i++) {
+		const struct statement *s = &paste->statements.v[i];
+
+		if (s->fact != fact || (best && s->rank < best->rank))
+			continue;
+		/* What perf prints before its rows, such as its CPU id, belongs to its run. */
+		if (!best || s->rank > best->rank || s->line <= MAX(run->line, run->last_line))
+			best = s;
+	}
+	return best && best->change && best->line > run->line ? NULL : best;
+}
+
+/* After a table, perf gives this advice if the watchdog is on. Its commands were not run. */
+static bool read_advice(struct reader *r, const char *line)
+{
+	struct told_run *run = reader_run(r);
+
+	if (strstr(line, "Try disabling the NMI watchdog")) {
+		r->skipped_advice = 3;
+		if (run)
+			run->watchdog_hint = r->lines.number;
+		return true;
+	}
+	if (strstr(line, "setting permanent, edit /etc/sysctl.conf too")) {
+		r->skipped_advice = 1;
+		return true;
+	}
+	const bool advice =
+		r->skipped_advice && (after(line, "echo ") || after(line, "perf stat ..") ||
+				      after(line, "kernel.perf_event_paranoid"));
+
+	r->skipped_advice = advice ? r->skipped_advice - 1 : 0;
+	return advice;
+}
+
+static int read_line(struct reader *r, const char *line)
+{
+	static int (*const readers[])(struct reader *, const char *) = {
+		read_trace,
+		read_strace,
+		read_dump,
+		read_output,
+	};
+
+	if (read_advice(r, line))
+		return 0;
+	for (size_t i = 0; i < COUNT_OF(readers); i++) {
+		const int taken = readers[i](r, line);
+
+		if (taken)
+			return taken;
+	}
+	TRY(read_settings(r, line));
+	TRY(read_cpu(r, line));
+	return read_command(r, line);
+}
+
+static bool same_events(const struct told_run *a, const struct told_run *b)
+{
+	for (size_t i = 0; a->rows.n == b->rows.n && i < a->rows.n; i++)
+		if (strcmp(a->rows.v[i].event, b->rows.v[i].event) != 0)
+			return false;
+	return a->rows.n && a->rows.n == b->rows.n;
+}
+
+static void take_command(struct told_run *run, const struct told_run *from)
+{
+	run->command = from->command;
+	run->args = from->args;
+	run->root = from->root;
+	run->placement = from->placement;
+	run->mentioned = true;
+}
+
+/*
+ * A command may be told after its output, or once for several. One that has no output is kept only
+ * if it was typed, or if there is nothing else.
+ */
+static void settle_runs(struct paste *paste)
+{
+	struct told_run *runs = paste->runs.v;
+	bool any_sure = false;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < paste->runs.n; i++) {
+		struct told_run *next = i + 1 < paste->runs.n ? &runs[i + 1] : NULL;
+
+		any_sure |= has_outcome(&runs[i]) || (runs[i].command && !runs[i].mentioned);
+		if (runs[i].command || !runs[i].rows.n)
+			continue;
+		if (i && runs[i - 1].command && same_events(&runs[i - 1], &runs[i])) {
+			take_command(&runs[i], &runs[i - 1]);
+		} else if (next && next->command && !has_outcome(next)) {
+			take_command(&runs[i], next);
+			next->command = NULL;
+		}
+	}
+	for (size_t i = 0; i < paste->runs.n; i++)
+		if (has_outcome(&runs[i]) || (runs[i].command && !(runs[i].mentioned && any_sure)))
+			runs[kept++] = runs[i];
+	paste->runs.n = kept;
+}
+
+int paste_read(struct arena *arena, const char *name, const char *bytes, size_t length,
+	       struct paste *out, struct diag *diag)
+{
+	struct reader r = { .arena = arena, .paste = out, .diag = diag };
+	int err = 0;
+
+	*out = (struct paste){ .name = name };
+	TRY(lines_init(arena, bytes, length, &r.lines));
+	for (const char *line; err >= 0 && (line = lines_next(&r.lines));) {
+		if (*line)
+			err = arena_status(&r.scratch, read_line(&r, line));
+		arena_free(&r.scratch);
+	}
+	if (err >= 0)
+		err = arena_status(&r.scratch, finish_run(&r));
+	arena_free(&r.scratch);
+	TRY(err);
+	settle_runs(out);
+	return arena_status(arena, 0);
+}

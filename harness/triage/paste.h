@@ -1,0 +1,126 @@
+/* What a pasted report says: its runs with their outcomes, and its statements about the machine. */
+#ifndef PMUSIM_HARNESS_TRIAGE_PASTE_H
+#define PMUSIM_HARNESS_TRIAGE_PASTE_H
+
+#include "core/abi/readout.h"
+#include "core/base/diag.h"
+#include "core/count/wrappers.h"
+
+enum { MAX_TOLD_RUNS = 256, MAX_TOLD_CALLS = 20000, MAX_TOLD_EVENTS = 4096, MAX_TOLD_TASKS = 256 };
+
+#define NO_CALL SIZE_MAX
+#define UNKNOWN_SHARE (-1.0)
+
+enum fact {
+	FACT_CPU,
+	FACT_KERNEL,
+	FACT_PERF,
+	FACT_WATCHDOG,
+	FACT_THREADS, /* of a core */
+	FACT_PARANOID,
+	FACT_GUEST,
+	FACT_COUNTERS, /* the general ones that the driver found */
+	FACT_FIRST_SMALL, /* the lowest CPU that is an efficiency core */
+	FACT_TURN_MS,
+	NR_FACTS,
+};
+
+/* Of several statements on one fact, only those of the highest rank count. */
+enum rank { RANK_PROSE, RANK_NAME, RANK_OUTPUT };
+
+struct statement {
+	enum fact fact;
+	enum rank rank;
+	uint32_t line;
+	bool change; /* it sets the value, and so says nothing of the runs before it */
+	int number;
+	const char *text; /* a version, or a CPU as the report spells it */
+	const char *machine; /* the built-in one for that CPU, or NULL */
+};
+
+/* How one event fared, over all the intervals, CPUs and threads that have a row for it. */
+struct told_row {
+	const char *event;
+	enum fate fate;
+	double share; /* UNKNOWN_SHARE for an event that had no time enabled */
+	size_t merged; /* the rows with a share */
+};
+
+enum told_verb {
+	TOLD_OPEN,
+	TOLD_ENABLE,
+	TOLD_DISABLE,
+	TOLD_RESET,
+	TOLD_READ,
+	TOLD_CLOSE,
+	TOLD_RUN,
+	TOLD_SLEEP,
+	TOLD_EXEC,
+	TOLD_MIGRATE,
+};
+
+/* What a read showed. */
+enum told_result { SHOWN_NOTHING, SHOWN_EOF, SHOWN_ZERO, SHOWN_COUNT, SHOWN_SHARE };
+
+struct told_call {
+	enum told_verb verb;
+	uint32_t line;
+	size_t target; /* the open that it acts on, or that of an open's leader; or NO_CALL */
+	bool answered; /* the text shows its result */
+	int err;
+	uint64_t ns; /* how long a run or sleep lasts, or a read's time enabled; 0 if unknown */
+
+	/* An open. Tasks are numbered from 0 as they are first counted; -1 is the whole CPU. */
+	struct perf_event_attr attr;
+	const char *name, *pmu; /* each may be NULL */
+	int task, cpu;
+	bool cgroup, closed;
+
+	bool whole_group;
+	enum told_result shown;
+	double share;
+};
+
+/* The message with which perf gave up. */
+enum told_failure { FAILED_NOT, FAILED_OPEN, FAILED_PERMISSION, FAILED_DESCRIPTORS };
+
+/* One command, or the output of one, or both. */
+struct told_run {
+	uint32_t line, last_line;
+	const char *command; /* from its first wrapper to its last argument; or NULL */
+	strings args; /* those after `stat` */
+	bool mentioned; /* it stands in a sentence, and so may not be the one that was run */
+	bool root;
+	struct placement placement;
+
+	const char *target; /* from "Performance counter stats for", or NULL */
+	VEC(struct told_row) rows;
+	bool per_cpu; /* its rows name CPUs, cores or sockets */
+	uint64_t elapsed_ns, busy_ns, enabled_ns; /* each 0 unless shown */
+	enum told_failure failure;
+	uint32_t watchdog_hint; /* the line of perf's advice, which it gives only if that is on */
+	uint32_t paranoid_line; /* that of the level in perf's refusal */
+	int paranoid;
+
+	VEC(struct told_call) calls;
+	const char *source; /* of the calls: "strace", "perf's -vv dump" or "pmusim's trace" */
+	int nr_tasks;
+	bool timed; /* the calls have timestamps */
+	bool abridged; /* strace left out fields that may matter */
+};
+
+struct paste {
+	const char *name;
+	VEC(struct told_run) runs;
+	VEC(struct statement) statements;
+};
+
+/* Any bytes are a report, if only one with no runs. It fails only past the limits above. */
+int paste_read(struct arena *arena, const char *name, const char *bytes, size_t length,
+	       struct paste *out, struct diag *diag);
+
+/* The statement that holds for a run: the last before it, else the first after it. Or NULL. */
+const struct statement *paste_fact(const struct paste *paste, const struct told_run *run,
+				   enum fact fact);
+
+#endif
