@@ -76,6 +76,18 @@ static const char *spell_cgroups(struct arena *arena, const struct stat_run *run
 	return text_get(&text);
 }
 
+/* A task's events take turns only while it is on a CPU, which may be little of the run. */
+static uint64_t busy_ns(const struct stat_run *run)
+{
+	const struct session *session = &run->session;
+	uint64_t longest = 0;
+
+	for (size_t e = 0; !run->selection->cpu_wide && e < session->list->events.n; e++)
+		for (size_t t = 0; t < session->targets.n; t++)
+			longest = MAX(longest, session_site(session, e, t)->reading.enabled_ns);
+	return longest ? longest : run->last_report_ns - run->start_ns;
+}
+
 static int rehearse_alike(struct rehearsal *rehearsal, struct catalog *likeness,
 			  const struct stat_run *run, struct arena *arena, struct diag *diag)
 {
@@ -85,8 +97,7 @@ static int rehearse_alike(struct rehearsal *rehearsal, struct catalog *likeness,
 
 	PUSH(arena, args,
 	     arena_printf(arena, "--event=%s", spell_list(arena, &run->selection->list)));
-	PUSH(arena, args,
-	     arena_printf(arena, "--duration=%" PRIu64 "ns", run->last_report_ns - run->start_ns));
+	PUSH(arena, args, arena_printf(arena, "--duration=%" PRIu64 "ns", busy_ns(run)));
 	if (run->selection->cpu_wide)
 		PUSH(arena, args,
 		     request->cpu_list ? arena_printf(arena, "--cpu=%s", request->cpu_list) : "-a");

@@ -102,6 +102,10 @@ class OtherUsers(OnAMachine):
         rows = csv_rows(self.on(FOUR_PINNED, "stat --plan -x, -a -e cycles,instructions,branches --duration 120ms").stderr)
         self.assertEqual([30 < float(row[4]) < 37 for row in rows if row[0].isdigit()], [True] * 3)
 
+    def test_stat_knows_a_task_that_mostly_slept(self):
+        self.assertIn("branches was not counted (short-run)",
+                      self.on(FOUR_PINNED, "stat -e cycles,instructions,branches sleep 0.1").stderr)
+
     def test_a_capture_keeps_them_and_a_cause_names_their_holder(self):
         path = self.capture(FOUR_PINNED)
         text = re.sub(r"  holder: .*\n", "", path.read_text())
