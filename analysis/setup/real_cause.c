@@ -26,16 +26,12 @@ static bool starved(const struct session *session, size_t event)
 }
 
 /* On a hybrid machine, a task that stays on one kind of core leaves the other's event idle. */
-static bool twin_ran(const struct session *session, size_t event)
+static bool twin_ran(const struct session *session, const size_t *twins, size_t event)
 {
-	const struct event *events = session->list->events.v;
-	const struct event *own = &events[event];
+	const struct pmu *pmu = session->list->events.v[event].pmu;
 
-	if (!own->pmu || !own->pmu->lists_cpus)
-		return false;
-	for (size_t e = own->copy_start;
-	     e < session->list->events.n && events[e].copy_start == own->copy_start; e++)
-		for (size_t t = 0; events[e].item == own->item && t < session->targets.n; t++)
+	for (size_t e = twins[event]; pmu && pmu->lists_cpus && e != event; e = twins[e])
+		for (size_t t = 0; t < session->targets.n; t++)
 			if (session_site(session, e, t)->reading.running_ns)
 				return true;
 	return false;
@@ -209,14 +205,16 @@ int real_stat_summarise(struct setup *setup, const struct stat_run *run, struct 
 	indices failed = { 0 };
 	bool any_starved = false;
 	struct cause *causes;
+	size_t *twins;
 
 	if (!run->tally.cells || !session->sites)
 		return 0;
+	TRY(event_list_link_twins(session->list, &twins));
 	ALLOC(arena, causes, session->list->events.n);
 	for (size_t e = 0; e < session->list->events.n; e++) {
 		const bool idle = cgroup_was_idle(run, e);
 
-		if (!(idle || starved(session, e)) || twin_ran(session, e))
+		if (!(idle || starved(session, e)) || twin_ran(session, twins, e))
 			continue;
 		PUSH(arena, failed, e);
 		if (idle)

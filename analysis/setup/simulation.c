@@ -40,6 +40,7 @@ int simulated_stat_attach_with(struct simulated_stat *stat, struct sim *sim, str
 					 .sim = sim,
 					 .run = run };
 	ALLOC(list->arena, stat->refusals, list->events.n);
+	TRY(event_list_link_twins(list, &stat->twins));
 	run->backend = sim_backend(sim);
 	run->witness = &stat->witness;
 	run->unattended = run->stand_in = true;
@@ -168,10 +169,8 @@ bool simulated_stat_excused(const struct simulated_stat *stat, size_t event, str
 
 	if (!own->pmu || !own->pmu->lists_cpus || !machine_is_hybrid(list->catalog->machine))
 		return false;
-	for (size_t e = own->copy_start;
-	     e < list->events.n && list->events.v[e].copy_start == own->copy_start; e++)
-		if (e != event && list->events.v[e].item == own->item &&
-		    simulated_stat_cause(stat, e, arena).fate <= FATE_MULTIPLEXED)
+	for (size_t e = stat->twins[event]; e != event; e = stat->twins[e])
+		if (simulated_stat_cause(stat, e, arena).fate <= FATE_MULTIPLEXED)
 			return true;
 	return false;
 }

@@ -14,6 +14,7 @@ struct simulated_stat {
 	struct sim *sim;
 	struct stat_run *run;
 	struct cause *refusals; /* for each event */
+	size_t *twins; /* from event_list_link_twins() */
 	stand_ins stand_ins; /* of its cgroups */
 };
 

@@ -68,6 +68,9 @@ size_t event_list_group_end(const struct event_list *list, size_t leader);
 /* The hardware PMU that a group runs on; else its leader's. */
 const struct pmu *event_list_group_pmu(const struct event_list *list, size_t leader);
 
+/* For each event, the next in a ring of those that stand for its item in its cgroup's copy. */
+int event_list_link_twins(const struct event_list *list, size_t **next);
+
 bool event_is_slots(const struct event *event);
 bool event_is_topdown_metric(const struct event *event);
 

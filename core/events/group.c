@@ -21,6 +21,24 @@ int event_list_warn(struct event_list *list, const char *warning)
 	return 0;
 }
 
+int event_list_link_twins(const struct event_list *list, size_t **next)
+{
+	size_t *seen; /* for each item, one more than its latest event */
+
+	ALLOC(list->arena, seen, list->items.n);
+	ALLOC(list->arena, *next, list->events.n);
+	for (size_t e = 0; e < list->events.n; e++) {
+		const struct event *event = &list->events.v[e];
+		const size_t before =
+			seen[event->item] > event->copy_start ? seen[event->item] - 1 : e;
+
+		(*next)[e] = before == e ? e : (*next)[before];
+		(*next)[before] = e;
+		seen[event->item] = e + 1;
+	}
+	return 0;
+}
+
 size_t event_list_group_end(const struct event_list *list, size_t leader)
 {
 	size_t end = leader + 1;

@@ -156,8 +156,7 @@ static void known_events(struct arena *arena, const char *machine, strings *out)
 	model_free(&model);
 }
 
-static const char *random_command(struct arena *arena, const char *machine, const strings *events,
-				  uint64_t *random)
+static const char *random_command(struct arena *arena, const char *machine, uint64_t *random)
 {
 	static const char *const modifiers[] = { "", "", "", ":W", ":W", ":D", ":e", ":u" };
 	static const char *const endings[] = { "--duration 200ms",
@@ -179,9 +178,15 @@ static const char *random_command(struct arena *arena, const char *machine, cons
 					      "--bpf-counters",
 					      "--rival '{cycles,instructions,instructions}:D'" };
 	struct text line = { .arena = arena };
+	strings events = { 0 };
 
-	text_add(&line, "--machine %s %s -e ", machine,
-		 others[random_below(random, COUNT_OF(others))]);
+	const char *other = others[random_below(random, COUNT_OF(others))];
+
+	known_events(arena,
+		     strstr(other, "kernel=") ? arena_printf(arena, "%s %s", machine, other)
+					      : machine,
+		     &events);
+	text_add(&line, "--machine %s %s -e ", machine, other);
 	for (uint32_t groups = 1 + random_below(random, 3); groups; groups--) {
 		const uint32_t size = random_below(random, 3) ? 2 + random_below(random, 8) : 1;
 
@@ -190,8 +195,8 @@ static const char *random_command(struct arena *arena, const char *machine, cons
 				 i	    ? ","
 				 : size > 1 ? "{"
 					    : "",
-				 events->v[random_below(random,
-							random_below(random, 2) ? events->n : 6)]);
+				 events.v[random_below(random,
+						       random_below(random, 2) ? events.n : 6)]);
 		if (size > 1)
 			text_add(&line, "}%s",
 				 modifiers[random_below(random, COUNT_OF(modifiers))]);
@@ -286,14 +291,12 @@ static void test_machine(void **state)
 	const char *machine = *(const char *const *)*state, *asked = getenv("PMUSIM_SEEDS");
 	const uint64_t seeds = asked ? strtoull(asked, NULL, 10) : SEEDS;
 	struct arena arena = { 0 };
-	strings events = { 0 };
 	size_t fixes = 0;
 
-	known_events(&arena, machine, &events);
-	for (uint64_t seed = 1; events.n && seed <= seeds; seed++) {
+	for (uint64_t seed = 1; seed <= seeds; seed++) {
 		uint64_t random = seed * 1000 + strlen(machine);
 
-		fixes += check_command(random_command(&arena, machine, &events, &random));
+		fixes += check_command(random_command(&arena, machine, &random));
 	}
 	assert_true(fixes > 0);
 	arena_free(&arena);
