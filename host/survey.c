@@ -26,11 +26,12 @@ static void name_once(struct text *names, const char **previous, const char *nam
 
 	while (stem && name[stem - 1] >= '0' && name[stem - 1] <= '9')
 		stem--;
-	if (!stem || name[stem - 1] != '_')
-		stem = strlen(name) + 1;
-	if (!*previous || strncmp(*previous, name, stem) != 0)
-		text_add(names, "%s%.*s", names->length ? ", " : "", (int)stem - 1, name);
-	*previous = name;
+	const char *family =
+		stem && name[stem - 1] == '_' ? arena_strndup(names->arena, name, stem - 1) : name;
+
+	if (!*previous || strcmp(*previous, family) != 0)
+		text_add(names, "%s%s", names->length ? ", " : "", family);
+	*previous = family;
 }
 
 static int count_all(struct survey *s)

@@ -51,20 +51,29 @@ static int open_on(int events, const struct perf_event_attr *attr, int cpu)
 	return err;
 }
 
-static int make(const struct cpuset *cpus, const struct perf_event_attr *attr, int *events,
+static int open_all(int events, const struct perf_event_attr *attr, const struct cpuset *cpus)
+{
+	FOR_EACH_CPU(cpu, cpus)
+		TRY(open_on(events, attr, cpu));
+	return 0;
+}
+
+static int make(const struct cpuset *cpus, const struct perf_event_attr *attr,
 		struct leader *leader, struct diag *diag)
 {
+	int events = -1;
 	const struct recipe recipe = {
 		.programs = { { "on_switch", &leader->program, 0 } },
-		.maps = { { "events", events, possible_cpus() },
+		.maps = { { "events", &events, possible_cpus() },
 			  { "last", NULL, 0 },
 			  { "slice", &leader->slice, 0 } },
 	};
+	int err = recipe_load(&recipe, diag);
 
-	TRY(recipe_load(&recipe, diag));
-	FOR_EACH_CPU(cpu, cpus)
-		TRY(open_on(*events, attr, cpu));
-	const int link = program_attach(leader->program, "sched_switch", diag);
+	if (!err)
+		err = open_all(events, attr, cpus);
+	descriptor_drop(&events);
+	const int link = err ? err : program_attach(leader->program, "sched_switch", diag);
 
 	leader->link = MAX(link, -1);
 	return MIN(link, 0);
@@ -75,7 +84,6 @@ int leader_get(const struct attr_map *map, const struct machine *machine,
 {
 	const struct pmu *pmu = machine_pmu_for(machine, attr, -1);
 	struct perf_event_attr key = *attr, twin = *attr;
-	int events = -1;
 
 	/* Versions of perf differ over guests. Unless the user has chosen, either leader will do.
 	 */
@@ -91,9 +99,7 @@ int leader_get(const struct attr_map *map, const struct machine *machine,
 		return MIN(found, 0);
 	const bool own_cpus =
 		pmu && (!attr_is_generic(attr) || attr->config >> EXTENDED_TYPE_SHIFT);
-	const int err = make(own_cpus ? &pmu->cpus : &machine->hardware.online, &key, &events,
-			     leader, diag);
 
-	descriptor_drop(&events);
-	return err ? err : attr_map_enter(map, &key, leader, diag);
+	TRY(make(own_cpus ? &pmu->cpus : &machine->hardware.online, &key, leader, diag));
+	return attr_map_enter(map, &key, leader, diag);
 }

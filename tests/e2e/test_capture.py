@@ -103,7 +103,7 @@ class OtherUsers(OnAMachine):
         self.assertEqual([30 < float(row[4]) < 37 for row in rows if row[0].isdigit()], [True] * 3)
 
     def test_stat_knows_a_task_that_mostly_slept(self):
-        self.assertIn("branches was not counted (short-run)",
+        self.assertIn("instructions was not counted (short-run)",
                       self.on(FOUR_PINNED, "stat -e cycles,instructions,branches sleep 0.1").stderr)
 
     def test_a_capture_keeps_them_and_a_cause_names_their_holder(self):

@@ -137,6 +137,30 @@ static void few_descriptors_only_take_longer(void **state)
 	finish(&s);
 }
 
+/* In simulated time, with each call as slow as one that must wake another CPU. */
+static void a_survey_of_256_cpus_ends_within_a_second(void **state)
+{
+	static const char *const users[] = { "", "--rival r1:D,r2:D",
+					     "--rival r1:D --rival r4,r5" };
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(users); i++) {
+		struct surveyed s;
+		char machine[256];
+
+		snprintf(machine, sizeof(machine),
+			 "amd-zen2 --set cores=64 --set threads=2 --set call_cost=5us %s",
+			 users[i]);
+		boot(&s, machine);
+		struct backend *backend = s.survey.backend;
+		const uint64_t start_ns = backend->ops->now(backend);
+
+		assert_ok(survey_run(&s.survey), NULL);
+		assert_in_range(backend->ops->now(backend) - start_ns, 1, 600000000);
+		finish(&s);
+	}
+}
+
 static void what_is_refused_is_unknown(void **state)
 {
 	struct surveyed s;
@@ -222,6 +246,7 @@ int main(void)
 		cmocka_unit_test(pinned_users_are_told_from_flexible_ones),
 		cmocka_unit_test(a_task_keeps_its_pinned_event),
 		cmocka_unit_test(few_descriptors_only_take_longer),
+		cmocka_unit_test(a_survey_of_256_cpus_ends_within_a_second),
 		cmocka_unit_test(what_is_refused_is_unknown),
 		cmocka_unit_test(rivals_leave_out_the_watchdog),
 		cmocka_unit_test(holders_come_by_their_number_of_events),
