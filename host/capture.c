@@ -87,6 +87,10 @@ static int complete_pmu(struct capturer *c, struct pmu *pmu)
 	const struct pmu *known = probe_known_pmu(c->base, pmu);
 
 	pmu->catalog = known ? known->catalog : (aliases){ 0 };
+	/* A guest has its host's model, but seldom its shared registers. */
+	if (pmu_is_core(pmu) && pmu->registers.n)
+		pmu->registers_missing =
+			probe_event(c->backend, pmu, pmu->type, pmu->registers.v[0].code) == -ENXIO;
 	c->capture->has_core_pmu |= pmu_is_core(pmu);
 	return pmu_is_core(pmu) && !known ? assume_rules(c, pmu) : 0;
 }

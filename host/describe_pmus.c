@@ -6,6 +6,8 @@
 
 #define PMU_FOLDER "/sys/bus/event_source/devices"
 
+enum { DEFAULT_INTERVAL_MS = 4 };
+
 struct pmu_reader {
 	struct arena *arena;
 	struct pmu *pmu;
@@ -147,9 +149,8 @@ static int read_pmu(struct machine *machine, struct pmu *pmu, bool x86, int usua
 	pmu->scope = cpumask && !pmu_is_core(pmu) && !pmu_is_software(pmu)
 			     ? guess_scope(machine, pmu)
 			     : SCOPE_CPU;
-	/* A PMU that shares another's timer, as on a hybrid before 6.2, shows 0. */
 	if (!interval || !parse_u64(interval, &number) || !number)
-		number = (uint64_t)MAX(usual_interval_ms, 1);
+		number = (uint64_t)usual_interval_ms;
 	pmu->mux_interval_ns = NS_PER_MS * number;
 	pmu->pfm_name = pmu_is_core(pmu) ? "" : NULL;
 	for (size_t i = 0; i < NR_GENERIC_EVENTS; i++)
@@ -165,13 +166,30 @@ static int read_pmu(struct machine *machine, struct pmu *pmu, bool x86, int usua
 	return 0;
 }
 
+static int interval_of(struct arena *arena, const char *pmu)
+{
+	return sysfs_int(arena,
+			 arena_printf(arena, PMU_FOLDER "/%s/perf_event_mux_interval_ms", pmu), 0);
+}
+
+/* Before 6.2, a PMU that shares another's timer shows 0: the software ones, and one of a hybrid. */
+static int usual_interval(struct arena *arena, const strings *names)
+{
+	int interval_ms = interval_of(arena, "software");
+
+	for (size_t i = 0; interval_ms <= 0 && i < names->n; i++)
+		if (starts_with(names->v[i], "cpu") || starts_with(names->v[i], "arm"))
+			interval_ms = interval_of(arena, names->v[i]);
+	return interval_ms > 0 ? interval_ms : DEFAULT_INTERVAL_MS;
+}
+
 int describe_pmus(struct machine *machine, bool x86)
 {
-	const int interval_ms =
-		sysfs_int(&machine->arena, PMU_FOLDER "/software/perf_event_mux_interval_ms", 4);
 	strings names = { 0 };
 
 	TRY(sysfs_list(&machine->arena, PMU_FOLDER, &names));
+	const int interval_ms = usual_interval(&machine->arena, &names);
+
 	for (size_t i = 0; i < names.n; i++) {
 		struct pmu pmu = { .name = names.v[i], .family = names.v[i] };
 
