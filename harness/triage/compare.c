@@ -86,6 +86,16 @@ static size_t find_row(const struct event_name *told, const struct event_name *n
 	return best;
 }
 
+/* A text may end in the middle of its last row. */
+static bool was_cut_short(const char *event, const struct seen *seen)
+{
+	for (size_t i = 0; i < seen->outcomes.n; i++)
+		if (after(seen->outcomes.v[i].event, event) &&
+		    *after(seen->outcomes.v[i].event, event))
+			return true;
+	return false;
+}
+
 static int compare_rows(struct judge *j)
 {
 	const struct triage_trial *t = j->trial;
@@ -114,7 +124,8 @@ static int compare_rows(struct judge *j)
 				     .at = find_row(&name, names, taken, count) };
 
 		if (p.at == SIZE_MAX) {
-			TRY(add(j, p));
+			if (i + 1 < t->run->rows.n || !i || !was_cut_short(row->event, t->seen))
+				TRY(add(j, p));
 			continue;
 		}
 		const struct seen_event *own = &seen[p.at];

@@ -1,11 +1,6 @@
 /* Hands each line to the reader of its kind, and divides the text into runs. */
 #include "harness/triage/reader.h"
 
-static bool has_outcome(const struct told_run *run)
-{
-	return run->rows.n || run->calls.n || run->failure;
-}
-
 static int finish_run(struct reader *r)
 {
 	if (!reader_run(r))
@@ -13,40 +8,6 @@ static int finish_run(struct reader *r)
 	TRY(rows_finish(r));
 	TRY(r->state.has_attr ? dump_finish(r) : 0);
 	return calls_finish(r);
-}
-
-int reader_begin_run(struct reader *r)
-{
-	const struct told_run *last = reader_run(r);
-
-	TRY(finish_run(r));
-	if (last && !last->command && !has_outcome(last))
-		r->paste->runs.n--;
-	if (r->paste->runs.n == MAX_TOLD_RUNS)
-		return FAIL(r->diag, reader_place(r), "more than the limit of %d commands",
-			    MAX_TOLD_RUNS);
-	PUSH(r->arena, r->paste->runs,
-	     (struct told_run){ .line = r->lines.number, .placement = { -1, -1 } });
-	r->state = (struct run_state){ 0 };
-	return 0;
-}
-
-int reader_continue_run(struct reader *r, bool first)
-{
-	const struct told_run *run = reader_run(r);
-
-	if (!run || r->state.ended || (first && (run->rows.n || run->failure)))
-		TRY(reader_begin_run(r));
-	reader_run(r)->last_line = r->lines.number;
-	return 0;
-}
-
-int reader_state(struct reader *r, struct statement statement)
-{
-	statement.line = r->lines.number;
-	statement.text = statement.text ? arena_strdup(r->arena, statement.text) : NULL;
-	PUSH(r->arena, r->paste->statements, statement);
-	return 0;
 }
 
 const struct statement *paste_fact(const struct paste *paste, const struct told_run *run,
@@ -130,7 +91,7 @@ static void take_command(struct told_run *run, const struct told_run *from)
 
 /*
  * A command may be told after its output, or once for several. One that has no output is kept only
- * if it was typed, or if there is nothing else.
+ * if it was typed, or is the first where there is nothing else.
  */
 static void settle_runs(struct paste *paste)
 {
@@ -141,18 +102,19 @@ static void settle_runs(struct paste *paste)
 	for (size_t i = 0; i < paste->runs.n; i++) {
 		struct told_run *next = i + 1 < paste->runs.n ? &runs[i + 1] : NULL;
 
-		any_sure |= has_outcome(&runs[i]) || (runs[i].command && !runs[i].mentioned);
+		any_sure |= run_has_outcome(&runs[i]) || (runs[i].command && !runs[i].mentioned);
 		if (runs[i].command || !runs[i].rows.n)
 			continue;
 		if (i && runs[i - 1].command && same_events(&runs[i - 1], &runs[i])) {
 			take_command(&runs[i], &runs[i - 1]);
-		} else if (next && next->command && !has_outcome(next)) {
+		} else if (next && next->command && !run_has_outcome(next)) {
 			take_command(&runs[i], next);
 			next->command = NULL;
 		}
 	}
 	for (size_t i = 0; i < paste->runs.n; i++)
-		if (has_outcome(&runs[i]) || (runs[i].command && !(runs[i].mentioned && any_sure)))
+		if (run_has_outcome(&runs[i]) ||
+		    (runs[i].command && !(runs[i].mentioned && (any_sure || kept))))
 			runs[kept++] = runs[i];
 	paste->runs.n = kept;
 }
@@ -160,7 +122,7 @@ static void settle_runs(struct paste *paste)
 int paste_read(struct arena *arena, const char *name, const char *bytes, size_t length,
 	       struct paste *out, struct diag *diag)
 {
-	struct reader r = { .arena = arena, .paste = out, .diag = diag };
+	struct reader r = { .arena = arena, .paste = out, .diag = diag, .finish_run = finish_run };
 	int err = 0;
 
 	*out = (struct paste){ .name = name };

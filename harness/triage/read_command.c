@@ -123,7 +123,8 @@ static const char *scan_arguments(struct reader *r, const char *rest, char close
 
 static bool is_prompt(const char *word)
 {
-	return *word && strchr("$#%>", word[strlen(word) - 1]);
+	return *word && strchr("$#%>", word[strlen(word) - 1]) && !is_digit(*word) &&
+	       !strpbrk(word, ";,");
 }
 
 /* Sets what the words before perf show, and gives the first of them that is part of the command. */

@@ -124,13 +124,12 @@ static int split_words(struct arena *arena, const char *line, strings *words)
 	return 0;
 }
 
-static const char *join(struct arena *arena, const char *const *words, size_t count,
-			const char *gap)
+static const char *join(struct arena *arena, const char *const *words, size_t count)
 {
 	struct text text = { .arena = arena };
 
 	for (size_t i = 0; i < count; i++)
-		text_add(&text, "%s%s", i ? gap : "", words[i]);
+		text_add(&text, "%s", words[i]);
 	return text_get(&text);
 }
 
@@ -146,43 +145,58 @@ static int index_generations(struct reader *r)
 
 			TRY(split_words(&r->scratch, names.v[i], &words));
 			TRY(map_put(r->arena, &r->cpu->generations,
-				    join(r->arena, words.v, words.n, ""), m));
+				    join(r->arena, words.v, words.n), m));
 		}
 	}
 	return 0;
 }
 
-/* Milan and Grace are people too, and "spr" could be anything: such a name needs its maker's. */
-static bool is_distinctive(const char *name, const char *before)
+/* Those words as the line spells them. */
+static const char *as_written(struct arena *arena, const char *line, const char *const *words,
+			      size_t count)
+{
+	const char *start = strcasestr(line, words[0]), *end = start;
+
+	for (size_t i = 0; i < count; i++)
+		end = past(end, words[i]);
+	return arena_strndup(arena, start, (size_t)(end - start));
+}
+
+/* Milan and Grace are people too, and "spr" could be anything: those need a maker, or capitals. */
+static bool is_distinctive(const char *line, const char *name, const char *before)
 {
 	static const char *const parts[] = { "lake", "well", "rapids", "forest", "mont", "altra" };
 
 	for (size_t i = 0; i < COUNT_OF(parts); i++)
 		if (strstr(name, parts[i]))
 			return true;
+	if (strlen(name) == 3 && strcmp(name, "zen") != 0 &&
+	    strstr(line, (const char[]){ (char)toupper(name[0]), (char)toupper(name[1]),
+					 (char)toupper(name[2]), '\0' }))
+		return true;
 	return strlen(name) > 2 && strcmp(name, "zen") != 0 &&
 	       (strpbrk(name, DIGITS) ||
 		word_among(before, strlen(before), " amd epyc ryzen intel xeon nvidia google "));
 }
 
-static int read_generation(struct reader *r, const strings *words)
+static int read_generation(struct reader *r, const char *line, const strings *words)
 {
 	if (!r->cpu->generations.n)
 		TRY(index_generations(r));
 	for (size_t i = 0; i < words->n; i++) {
 		for (size_t count = MIN(words->n - i, MAX_NAME_WORDS); count; count--) {
-			const char *name = join(&r->scratch, words->v + i, count, "");
+			const char *name = join(&r->scratch, words->v + i, count);
 			size_t m;
 
 			if (map_get(&r->cpu->generations, name, &m) &&
-			    is_distinctive(name, i ? words->v[i - 1] : ""))
+			    is_distinctive(line, name, i ? words->v[i - 1] : ""))
 				return reader_state(
 					r,
-					(struct statement){
-						.fact = FACT_CPU,
-						.rank = RANK_PROSE,
-						.text = join(&r->scratch, words->v + i, count, " "),
-						.machine = builtin_machines[m].name });
+					(struct statement){ .fact = FACT_CPU,
+							    .rank = RANK_PROSE,
+							    .text = as_written(&r->scratch, line,
+									       words->v + i, count),
+							    .machine = builtin_machines[m].name });
 		}
 	}
 	return 0;
@@ -206,12 +220,12 @@ int read_cpu(struct reader *r, const char *line)
 		if (length)
 			return reader_state(
 				r,
-				(struct statement){
-					.fact = FACT_CPU,
-					.rank = RANK_NAME,
-					.text = label ? label
-						      : join(&r->scratch, words.v + i, length, " "),
-					.machine = machine });
+				(struct statement){ .fact = FACT_CPU,
+						    .rank = RANK_NAME,
+						    .text = label ? label
+								  : as_written(&r->scratch, line,
+									       words.v + i, length),
+						    .machine = machine });
 	}
-	return read_generation(r, &words);
+	return read_generation(r, line, &words);
 }

@@ -154,9 +154,15 @@ static size_t split_fields(struct arena *scratch, const char *line, const char *
 	size_t count = 0;
 
 	for (const char *end = line; end && count < MAX_FIELDS; line = end + strlen(separator)) {
-		end = strstr(line, separator);
-		fields[count++] = skip_blanks(
-			end ? arena_strndup(scratch, line, (size_t)(end - line)) : line);
+		const char *closing = *line == '"' ? strchr(line + 1, '"') : NULL;
+
+		/* pmusim's own CSV has quotes. */
+		end = strstr(closing ? closing : line, separator);
+		fields[count++] =
+			closing ? arena_strndup(scratch, line + 1, (size_t)(closing - line - 1))
+				: skip_blanks(
+					  end ? arena_strndup(scratch, line, (size_t)(end - line))
+					      : line);
 		if (!end)
 			break;
 	}

@@ -78,6 +78,20 @@ static bool was_denied(const struct reader *r)
 	return next && strcasestr(next, "permission denied");
 }
 
+/* Whether only a prompt or a shell stands before this part of the line, and no advice. */
+static bool was_typed(const char *line, const char *part)
+{
+	for (const char *c = line; (c += strspn(c, BLANKS "'\"")) < part; c += strcspn(c, BLANKS)) {
+		const size_t length = strcspn(c, BLANKS);
+
+		if (strchr("$#%>", c[length - 1]) || c[0] == '[')
+			return true;
+		if (!word_among(c, length, " sudo su sh bash -c sysctl -w -q "))
+			return c + length > part && *c != '(' && *c != '`';
+	}
+	return true;
+}
+
 /* "NAME = 1" shows it, "echo 1 > NAME" and "sysctl NAME=1" set it, and a bare name asks for it. */
 static int read_mention(struct reader *r, const char *line, const char *name, size_t index)
 {
@@ -85,12 +99,15 @@ static int read_mention(struct reader *r, const char *line, const char *name, si
 	const char *rest = skip_blanks(name + strlen(setting->name)), *echoed = NULL;
 
 	for (const char *c = line; (c = strstr(c, "echo ")) && c < name; c++)
-		echoed = skip_blanks(c + strlen("echo "));
-	if (was_denied(r) || past(line, "try "))
+		echoed = was_typed(line, c) ? skip_blanks(c + strlen("echo ")) : NULL;
+	const char *sysctl = strstr(line, "sysctl ");
+
+	if (was_denied(r) || past(line, "try ") || (sysctl && !was_typed(line, sysctl)) ||
+	    (!echoed && strstr(line, "echo ")))
 		return 0;
 	if (*rest == '=' || *rest == ':' || after(rest, "is "))
 		return state_setting(r, setting, skip_blanks(rest + (*rest == 'i' ? 2 : 1)),
-				     *rest == '=' && strstr(line, "sysctl "));
+				     *rest == '=' && sysctl);
 	if (echoed && state_setting(r, setting, echoed, true))
 		return arena_status(r->arena, 0);
 	if (r->nr_questions < MAX_QUESTIONS)
@@ -168,6 +185,27 @@ static int read_versions(struct reader *r, const strings *words)
 	return 0;
 }
 
+/* "I then disabled the NMI watchdog". */
+static int read_deed(struct reader *r, const strings *words)
+{
+	size_t i = 0;
+
+	while (i < words->n && !is_word(words->v[i], " i we i've "))
+		i++;
+	for (i++; i < words->n && is_word(words->v[i], " have had then also already turned ");)
+		i++;
+	if (i >= words->n || !is_word(words->v[i], " disabled off "))
+		return 0;
+	for (i++; i < words->n && is_word(words->v[i], " the nmi ");)
+		i++;
+	if (i == words->n ||
+	    !word_among(words->v[i], strcspn(words->v[i], "."), " watchdog nmi_watchdog "))
+		return 0;
+	return reader_state(
+		r,
+		(struct statement){ .fact = FACT_WATCHDOG, .rank = RANK_OUTPUT, .change = true });
+}
+
 /* "The watchdog is off" and "SMT is enabled", but no question and no condition. */
 static int read_talk(struct reader *r, const strings *words)
 {
@@ -189,7 +227,11 @@ static int read_talk(struct reader *r, const strings *words)
 		if (is_word(words->v[i], " smt ht hyperthreading hyper-threading "))
 			TRY(state_number(r, FACT_THREADS, RANK_PROSE, 1 + on));
 	}
-	return 0;
+	for (size_t i = 0; i < words->n; i++)
+		if (word_among(words->v[i], strcspn(words->v[i], ".-"),
+			       " vm wsl wsl2 guest virtualbox vmware "))
+			return state_number(r, FACT_GUEST, RANK_PROSE, 1);
+	return read_deed(r, words);
 }
 
 static int read_boot_and_lscpu(struct reader *r, const char *line)
@@ -209,8 +251,7 @@ static int read_boot_and_lscpu(struct reader *r, const char *line)
 	if (counters && strtoul(counters, NULL, 10) - 1 < 32)
 		return state_number(r, FACT_COUNTERS, RANK_OUTPUT,
 				    (int)strtoul(counters, NULL, 10));
-	if (past(line, "NMI watchdog: enabled")) /* at boot: it may have been turned off since */
-		return state_number(r, FACT_WATCHDOG, RANK_PROSE, 1);
+
 	if (line_value(line, "Hypervisor vendor") || strstr(line, "Hypervisor detected") ||
 	    strstr(line, "no PMU driver, software events only") ||
 	    strstr(line, "-microsoft-standard") ||

@@ -40,6 +40,7 @@ struct reader {
 	struct arena scratch; /* emptied after each line */
 	struct paste *paste;
 	struct diag *diag;
+	int (*finish_run)(struct reader *r); /* completes the last run, if there is one */
 	struct lines lines;
 	struct run_state state;
 
@@ -60,6 +61,11 @@ static inline struct place reader_place(const struct reader *r)
 static inline struct told_run *reader_run(const struct reader *r)
 {
 	return r->paste->runs.n ? &r->paste->runs.v[r->paste->runs.n - 1] : NULL;
+}
+
+static inline bool run_has_outcome(const struct told_run *run)
+{
+	return run->rows.n || run->calls.n || run->failure;
 }
 
 int reader_begin_run(struct reader *r);

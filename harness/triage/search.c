@@ -200,17 +200,17 @@ static int tell_assumptions(struct guess_search *s)
 		text_add(&text, "The text does not say %s. Assumed: %s.",
 			 s->unknowns->all[id].question,
 			 guess_choice(s->unknowns, &s->guess, id)->phrase);
-		if (s->trial.disagreements)
-			text_add(&text, "%s",
-				 s->work > MAX_WORK ? "" : " No other value reproduces it.");
-		else if (id != UNKNOWN_KERNEL)
+		if (!s->trial.disagreements && id != UNKNOWN_KERNEL)
 			TRY(tell_others(s, id, &text));
-		else if (trial_has_outcome(&s->trial))
+		else if (!s->trial.disagreements && trial_has_outcome(&s->trial))
 			TRY(tell_kernels(s, &text));
 		PUSH(s->arena, s->assumed, text_get(&text));
 	}
 	if (s->work > MAX_WORK)
 		PUSH(s->arena, s->assumed, "The run is too large to try every value that is open.");
+	else if (s->trial.disagreements && s->assumed.n)
+		PUSH(s->arena, s->assumed,
+		     "No other choice of these values reproduces the outcome.");
 	return 0;
 }
 

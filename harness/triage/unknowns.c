@@ -73,7 +73,10 @@ static int find_smt(struct finder *f)
 	const struct choice on = { .phrase = "SMT on",
 				   .value = f->machine->hardware.layout.threads },
 			    off = { .phrase = "SMT off", .setting = "threads=1", .value = 1 };
-	const struct statement *stated = fact(f, FACT_GUEST) ? NULL : fact(f, FACT_THREADS);
+	const struct statement *guest = fact(f, FACT_GUEST),
+			       *stated = guest && guest->rank == RANK_OUTPUT
+						 ? NULL
+						 : fact(f, FACT_THREADS);
 	const bool is_on = !stated || stated->number > 1;
 
 	f->out->all[UNKNOWN_SMT].question = "whether SMT is on";
@@ -184,10 +187,11 @@ static int find_user(struct finder *f)
 static int find_pmu(struct finder *f, bool named_by_user)
 {
 	const struct statement *guest = fact(f, FACT_GUEST), *counters = fact(f, FACT_COUNTERS);
-	const bool modelled = strcmp(f->out->base->source.name, "intel-icelake") == 0;
+	const bool modelled =
+		!named_by_user && strcmp(f->out->base->source.name, "intel-icelake") == 0;
 
 	f->out->all[UNKNOWN_PMU].question = "what the hypervisor offers of the PMU";
-	if (!f->core || machine_is_hybrid(f->machine) || named_by_user)
+	if (!f->core || machine_is_hybrid(f->machine))
 		return 0;
 	const char *key = arena_printf(f->arena, "%s.counters", f->core->name);
 
@@ -199,7 +203,9 @@ static int find_pmu(struct finder *f, bool named_by_user)
 		     arena_printf(f->arena, "%s=%d", key, counters->number));
 	}
 	if (guest)
-		TRY(note_read(f, NR_UNKNOWNS, guest->line, "a virtual machine"));
+		TRY(note_read(f, NR_UNKNOWNS, guest->line,
+			      guest->rank == RANK_OUTPUT ? "a virtual machine"
+							 : "talk of a virtual machine"));
 	TRY(offer(f, UNKNOWN_PMU, true, (struct choice){ .phrase = "the whole PMU" }));
 	TRY(offer(f, UNKNOWN_PMU, guest,
 		  (struct choice){ .phrase = "a virtual machine that has no PMU",
@@ -364,8 +370,10 @@ static int lay_out(struct arena *arena, const struct unknowns *u, const struct g
 	if (u->first_small >= 0)
 		cores = MAX(u->first_small / threads, 1);
 	else if (kind == ON_SMALL_CORE && way->lowest_cpu >= 0)
-		cores = MAX(way->lowest_cpu / threads, 1);
-	cores = user_sets(u, "cores") ? usual->cores : MIN(cores, MOST_BIG_CORES);
+		cores = MAX(MIN(way->lowest_cpu / threads, MOST_BIG_CORES), 1);
+	else
+		cores = MAX(MIN(cores, MOST_BIG_CORES), way->lowest_cpu / threads + 1);
+	cores = user_sets(u, "cores") ? usual->cores : cores;
 	if (way->lowest_cpu < 0 && kind != ON_BIG_CORE) {
 		*(kind == ON_SMALL_CORE ? &out->task_cpu : &out->small_cpu) = cores * threads;
 		highest = MAX(highest, cores * threads + more_tasks);

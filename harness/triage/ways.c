@@ -190,6 +190,26 @@ static int add_ways_of_rows(struct way_finder *f, bool grouping_known)
 	return 0;
 }
 
+/* People leave out the rows that do not interest them, and the command too. */
+static int add_ways_of_defaults(struct way_finder *f)
+{
+	static const char *const details[] = { "", " -d", " -dd", " -ddd" };
+
+	for (size_t i = 0; i < f->run->rows.n; i++)
+		if (!event_name_parse(f->arena, f->run->rows.v[i].event).generic)
+			return 0;
+	for (size_t i = 0; i < COUNT_OF(details); i++) {
+		TRY(add_way(f, NULL, false,
+			    arena_printf(f->arena,
+					 "No command gives these rows: they are assumed to be some "
+					 "of those of `perf stat%s`.",
+					 details[i])));
+		if (i)
+			PUSH(f->arena, f->out->v[f->out->n - 1].args, details[i] + 1);
+	}
+	return 0;
+}
+
 static const char *if_alias(const struct way_finder *f, const char *name)
 {
 	const struct pmu *pmu = machine_core_pmu(f->machine, -1);
@@ -345,6 +365,8 @@ int ways_find(struct arena *arena, const struct told_run *run, const struct mach
 	if (run->rows.n && (!names_events || hidden || run->mentioned) &&
 	    !(run->calls.n && !has_command))
 		TRY(add_ways_of_rows(&f, has_command && !names_events && !run->mentioned));
+	if (run->rows.n && !has_command && !run->calls.n)
+		TRY(add_ways_of_defaults(&f));
 	if (out->n)
 		return arena_status(arena, 0);
 	return hidden	       ? FAIL(diag, NOWHERE,

@@ -1,18 +1,34 @@
-"""pmusim triage, on whole reports."""
+"""pmusim triage: whole reports, what is tried, and what is refused. The readers' forms are in test_paste.c."""
 import json
+import shlex
 
 from common import ROOT, Case, main
 
 REPORTS = ROOT / "tests" / "reports"
+SIX = "'{cycles,instructions,branches,branch-misses,cache-references,cache-misses}'"
+STARVED = "".join(f"<not counted> {event} (0.00%)\n" for event in SIX.strip("'{}").split(","))
+
+
+def reasons(answer):
+    return {event["reason"] for event in answer["events"]}
 
 
 class TriageCase(Case):
     def triage(self, text, *options, status=0):
-        """The JSON answer. The scenario of a report that is reproduced must pass, and of one that differs fail."""
+        """The JSON answer. The scenario of a report that differs must fail, and any other pass."""
         scenario = self.dir / "report.yaml"
         answer = json.loads(self.run_pmusim(["triage", "--json", "-o", scenario, *options], status, input=text).stdout)
         self.run_pmusim(["run", scenario], status)
         return answer
+
+    def reproduced(self, text, *options):
+        answer = self.triage(text, *options)
+        self.assertEqual(answer["verdict"], "reproduced", text)
+        return answer
+
+    def report(self, machine, options):
+        """What perf would print there, under the command that was typed."""
+        return f"$ perf stat {options}\n" + self.run_pmusim(f"stat --machine {machine} {options}").stderr
 
 
 class Reports(TriageCase):
@@ -20,9 +36,148 @@ class Reports(TriageCase):
         for name, expected in json.loads((REPORTS / "expected.json").read_text()).items():
             with self.subTest(name):
                 answer = self.triage((REPORTS / name).read_text(), status=int(expected["verdict"] == "differs"))
-                reason = expected.pop("reason")
+                self.assertIn(expected.pop("reason"), reasons(answer))
                 self.assertEqual({key: answer[key] for key in expected}, expected)
-                self.assertIn(reason, [event["reason"] for event in answer["events"]])
+
+    def test_fixes_work(self):
+        fixes = self.triage((REPORTS / "watchdog-not-told.txt").read_text())["fixes"]
+        self.assertGreater(len(fixes), 1)
+        for fix in fixes:
+            self.assertNotIn("<not", self.run_pmusim(["stat", *fix["args"]]).stderr)
+
+    def test_every_form_of_output(self):
+        for form in "", "-x,", "-x';' -A", "-j", "-I 500", "-x, -I 500 --per-core", "-j --per-socket -I 500", "-r 2 -x,":
+            with self.subTest(form):
+                options = f"{form} -a -e ref-cycles,ref-cycles,cpu/event=0xc4,umask=1/,L1-icache-loads sleep 1"
+                text = self.report("skylake", options)
+                compared = self.reproduced("i7-6700\n" + text)["runs"][0]["compared"]
+                self.assertEqual(len(compared), 4)
+                self.assertAlmostEqual(float(compared[1]["reported"].rstrip("%")), 100 / 3, delta=1)
+                self.assertEqual(compared[3]["reported"], "<not supported>")
+
+    def test_dump_alone(self):
+        weak = "-e '{r1c4,r2c4,r4c4,r8c4,r10c4}:W'"
+        for options in f"{weak} -a sleep 1", f"{weak} ./a", "-e '{r1c4,r2c4,r4c4,r8c4,r10c4}' ./a":
+            with self.subTest(options):
+                answer = self.reproduced("Using CPUID GenuineIntel-6-5E-3\n" + self.report("skylake", f"-vv {options}").split("\n", 1)[1])
+                self.assertIn("EINVAL", [row["reported"] for row in answer["runs"][0]["compared"]])
+
+    def test_trace(self):
+        lines = [{"time": 0, "task": None, "call": "start", "machine": "intel-skylake"}]
+        for event in 1, 2:
+            lines.append({"time": event, "task": 1000, "call": "open", "event": event, "name": "ref-cycles", "pid": 0,
+                          "attr": {"type": 0, "config": "0x9", "read_format": "0x3"}, "cpu": -1, "group": None, "errno": None})
+        lines.append({"time": 10**9, "task": 1000, "call": "read", "event": 2, "enabled": 10**9, "running": 5 * 10**8})
+        self.assertEqual(reasons(self.reproduced("\n".join(map(json.dumps, lines)))), {"constraint"})
+
+    def test_strace_of_a_pinned_event_in_error(self):
+        opened = "perf_event_open({{type=PERF_TYPE_HARDWARE, config=PERF_COUNT_HW_REF_CPU_CYCLES, pinned=1, ...}}, 0, -1, -1, 0) = {}\n"
+        text = "Xeon E5-2680 v4\n" + opened.format(3) + opened.format(4) + 'read(3, "\\1\\0\\0\\0\\0\\0\\0\\0", 8) = 8\n'
+        self.reproduced(text + 'read(4, "", 8) = 0\n')
+        self.triage(text + 'read(4, "\\1\\0\\0\\0\\0\\0\\0\\0", 8) = 8\n', "--set", "kernel=5.4", status=1)
+
+    def test_several_commands_and_a_change_between_them(self):
+        text = ("EPYC 7542\n" + self.report("zen2", f"-e {SIX} ./a") + "$ echo 0 | sudo tee /proc/sys/kernel/nmi_watchdog\n" +
+                self.report("zen2 --set nmi_watchdog=0", f"-e {SIX} ./a") + "$ perf stat -e no_such_event ./a\n")
+        answer = self.reproduced(text)
+        self.assertEqual([run["settings"]["nmi_watchdog"] for run in answer["runs"]], [True, False])
+        self.assertIn("no_such_event", answer["left_out"][0])
+
+    def test_no_outcome(self):
+        answer = self.triage(f"On a Ryzen 7 3700X I ran `perf stat -e {SIX} ./a`, and got nothing.")
+        self.assertEqual((answer["verdict"], reasons(answer)), ("no-outcome", {"watchdog"}))
+        self.assertIn("fare otherwise", " ".join(answer["assumed"]))
+
+    def test_default_events_of_that_perf(self):
+        for version, events in ("5.4", 8), ("5.15", 13):
+            answer = self.triage(f"Xeon Gold 6338\nperf version {version}\n$ perf stat ./a\n")
+            self.assertEqual(len(answer["events"]), events)
+
+
+class WhatIsTried(TriageCase):
+    def test_smt(self):
+        text = "i7-6700\n" + self.report("skylake-noht", "-e '{r1c4,r2c4,r4c4,r8c4,r10c4}' ./a")
+        self.assertEqual(self.reproduced(text)["settings"]["threads"], 1)
+        answer = self.triage("Thread(s) per core: 2\n" + text, status=1)
+        self.assertEqual(answer["suggestions"], ["SMT off, though line 1 says otherwise"])
+
+    def test_kernel(self):
+        answer = self.reproduced("EPYC 7542\n" + self.report("zen2 --set kernel=6.1", "-e stalled-cycles-backend ./a"))
+        self.assertEqual(answer["kernel"], "6.1")
+        self.assertIn("reproduced before 6.9", " ".join(answer["assumed"]))
+
+    def test_a_kernel_that_is_too_old(self):
+        answer = self.reproduced(f"EPYC 7542, kernel 4.18.0-513.el8\n$ perf stat -e {SIX} ./a\n{STARVED}")
+        self.assertEqual((answer["kernel"], answer["settings"]["kernel"]), ("4.18", "5.4"))
+
+    def test_what_is_stated_holds_unless_the_user_overrides_it(self):
+        text = f"EPYC 7542\nkernel.nmi_watchdog = 0\n$ perf stat -e {SIX} ./a\n{STARVED}"
+        self.assertIn("line 2 says otherwise", self.triage(text, status=1)["suggestions"][0])
+        self.assertEqual(reasons(self.reproduced(text, "--set", "nmi_watchdog=1")), {"watchdog"})
+        self.assertEqual(self.triage(text, "--machine", "cascadelake", status=1)["machine"], "intel-skylake-x")
+
+    def test_a_rival_is_only_suggested(self):
+        text = (REPORTS / "someone-else.txt").read_text()
+        answer = self.triage(text, status=1)
+        self.assertIn("four pinned counters", answer["suggestions"][0])
+        self.assertIn("sudo pmusim who", answer["ask_for"])
+        self.assertNotIn("cat /proc/sys/kernel/nmi_watchdog", answer["ask_for"])
+        self.reproduced(text, *shlex.split(answer["suggestions"][0].split("(")[1][:-1]))
+
+    def test_kind_of_core(self):
+        rows = "<not counted> cpu_core/cycles/ (0.00%)\n1,000 cpu_atom/cycles/\n"
+        for wrapper, status in ("", 0), ("taskset -c 9", 0), ("taskset -c 0", 1):
+            with self.subTest(wrapper):
+                self.triage(f"i5-1240P\n$ {wrapper} perf stat -e cycles ./a\n{rows}", status=status)
+        self.triage(f"i9-12900K\n$ cat /sys/devices/cpu_atom/cpus\n16-23\n$ taskset -c 9 perf stat -e cycles ./a\n{rows}", status=1)
+
+    def test_a_task_that_moves(self):
+        answer = self.reproduced("i7-13700K\n$ perf stat -e cycles ./a\n5 cpu_atom/cycles/ (12.00%)\n5 cpu_core/cycles/ (88.00%)\n")
+        self.assertAlmostEqual(answer["events"][0]["running"] * answer["events"][1]["running"], 0.12 * 0.88, places=2)
+
+    def test_permission(self):
+        answer = self.reproduced("EPYC 7763\n$ perf stat -a -e cycles sleep 1\nError:\nAccess to performance monitoring and "
+                                 "observability operations is limited.\nperf_event_paranoid setting is 2:\n")
+        self.assertEqual((answer["settings"]["paranoid"], reasons(answer)), (2, {"permission"}))
+        self.assertEqual(self.reproduced("EPYC 7763\n$ perf stat -e cycles ./a\n5 cycles:u\n")["settings"]["paranoid"], 2)
+
+    def test_a_guest_with_no_pmu(self):
+        text = "$ perf stat -e cycles,task-clock ./a\n<not supported> cycles\n1.00 msec task-clock\n"
+        self.assertIn("a virtual machine that has no PMU", self.triage("EPYC 7R13\n" + text, status=1)["suggestions"])
+        self.reproduced("EPYC 7R13\nHypervisor vendor: KVM\n" + text)
+        self.assertEqual(self.reproduced("Platinum 8375C\nHypervisor vendor: KVM\n" + text)["machine"], "intel-guest-nopmu")
+
+    def test_rows_with_no_command(self):
+        answer = self.reproduced("EPYC 7542\n" + STARVED)
+        self.assertIn("one group", " ".join(answer["assumed"]))
+        some = [line for line in self.report("skylake", "-ddd ./a").splitlines() if "LLC" in line]
+        self.assertIn("-d", " ".join(self.reproduced("\n".join(["i7-6700", *some]))["assumed"]))
+
+    def test_shares_must_agree(self):
+        text = "i7-6700\n$ perf stat -e ref-cycles,ref-cycles ./a\n5 ref-cycles ({}%)\n5 ref-cycles ({}%)\n{} seconds user\n"
+        self.reproduced(text.format(48, 52, "1.0"))
+        self.triage(text.format(40, 60, "1.0"), "--set", "kernel=6.12", status=1)
+        self.assertIn("chance", " ".join(self.reproduced(text.format(20, 80, "0.005"))["assumed"]))
+
+    def test_a_task_that_never_ran(self):
+        answer = self.triage("i7-6700\n$ perf stat -e cycles -p $(pidof a) sleep 1\n<not counted> cycles\n", status=1)
+        self.assertEqual(answer["suggestions"], ["a task or cgroup that never ran: those rows show no time enabled"])
+
+
+class Refusals(Case):
+    def test_messages(self):
+        for text, part in (("", "nothing to replay: looked for"), ("perf stat shows odd numbers on my EPYC 7763", "nothing to replay"),
+                           ("$ perf stat -e cycles ./a", "input:1:1: the text names no CPU"),
+                           ("i7-3770\n$ perf stat ./a", "no built-in machine covers the CPU of line 1, i7-3770"),
+                           ("Zen 3\n$ perf stat -e $EVENTS ./a", "in a variable"), ("Zen 3\n$ perf stat --frob ./a", "frob"),
+                           ("$ perf stat ./a\n" * 300, "limit of 256 commands"), ("x" * (17 << 20), "limit of 16 MiB")):
+            with self.subTest(part):
+                self.assertIn(part, self.run_pmusim("triage", 2, input=text).stderr)
+
+    def test_nothing_is_run(self):
+        mark = self.dir / "mark"
+        self.run_pmusim("triage", input=f"Zen 3\n$ perf stat --pre 'touch {mark}' -o {mark} -e cycles touch $(touch {mark}) > {mark}\n")
+        self.assertFalse(mark.exists())
 
 
 if __name__ == "__main__":

@@ -1,0 +1,35 @@
+#include "harness/triage/reader.h"
+
+int reader_begin_run(struct reader *r)
+{
+	const struct told_run *last = reader_run(r);
+
+	TRY(r->finish_run(r));
+	if (last && !last->command && !run_has_outcome(last))
+		r->paste->runs.n--;
+	if (r->paste->runs.n == MAX_TOLD_RUNS)
+		return FAIL(r->diag, reader_place(r), "more than the limit of %d commands",
+			    MAX_TOLD_RUNS);
+	PUSH(r->arena, r->paste->runs,
+	     (struct told_run){ .line = r->lines.number, .placement = { -1, -1 } });
+	r->state = (struct run_state){ 0 };
+	return 0;
+}
+
+int reader_continue_run(struct reader *r, bool first)
+{
+	const struct told_run *run = reader_run(r);
+
+	if (!run || r->state.ended || (first && (run->rows.n || run->failure)))
+		TRY(reader_begin_run(r));
+	reader_run(r)->last_line = r->lines.number;
+	return 0;
+}
+
+int reader_state(struct reader *r, struct statement statement)
+{
+	statement.line = r->lines.number;
+	statement.text = statement.text ? arena_strdup(r->arena, statement.text) : NULL;
+	PUSH(r->arena, r->paste->statements, statement);
+	return 0;
+}

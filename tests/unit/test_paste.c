@@ -1,0 +1,317 @@
+/* The forms in which a report shows its command, its rows, its calls and its machine. */
+#include "core/base/number.h"
+#include "core/machine/builtin.h"
+#include "harness/triage/paste.h"
+#include "tests/support/support.h"
+
+#include <string.h>
+
+static struct arena arena;
+
+static struct paste read_text(const char *text)
+{
+	struct diag diag = { 0 };
+	struct paste paste;
+
+	assert_int_equal(paste_read(&arena, "report", text, strlen(text), &paste, &diag), 0);
+	return paste;
+}
+
+static const struct told_run *only_run(const char *text)
+{
+	const struct paste paste = read_text(text);
+
+	if (paste.runs.n != 1)
+		fail_msg("%zu runs in: %s", paste.runs.n, text);
+	return paste.runs.v;
+}
+
+static void commands(void **state)
+{
+	static const char *const texts[] = {
+		"perf stat -e a,b ./x",
+		"[me@host dir]$ perf stat -e a,b ./x 2>&1 | tee log",
+		"me@host:~/dir$perf stat -e a,b ./x > out",
+		"> > % /usr/bin/perf_5.10 stat -e 'a,b' ./x; echo done",
+		"\033]0;title\a\033[01;32mme\033[00m$ perf stat -e \u2018a,b\u2019 ./x\r\n",
+		"$ perf stat \\\n> -e a,\\\n   b \\\n   ./x # twice",
+		"> $ perf stat -e\n> a,b ./x",
+		"$ perf stat -e \"a,\nb\" ./x",
+		"When I run `perf stat \u2013e a,b ./x`, it's empty.",
+		"I use \"perf stat -e a,b ./x\" there",
+		"2024-05-01T12:00:00.1234567Z + perf stat -e a,b ./x",
+		"<pre>$ perf stat -e a,b ./x &amp;&amp; true</pre>",
+		"Content-Transfer-Encoding: quoted-printable\n\n$ perf stat -e a=2C=\nb ./x=20",
+		"$ for i in 1 2; do perf stat -e a,b ./x; done",
+		"$ perf stat -e a,c\bb ./x\nand `perf stat -a` works",
+	};
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(texts); i++)
+		assert_string_equal(only_run(texts[i])->command, "perf stat -e a,b ./x");
+	assert_int_equal(only_run("# sudo -E taskset 0x30 perf stat ./x")->placement.cpu, 4);
+	assert_int_equal(read_text("perf stat shows 4 cycles\nwhen I use perf stat").runs.n, 0);
+	assert_non_null(only_run("5 cycles\n\nThat is from `perf stat -e cycles ./x`")->command);
+}
+
+static void rows(void **state)
+{
+	static const struct {
+		const char *text, *event;
+		double share;
+	} cases[] = {
+		{ "1,234,567  cycles  # 1.0 GHz  (38.18%)", "cycles", 0.3818 },
+		{ "1.234.567  cycles  # 1,0 GHz  (38,18%)", "cycles", 0.3818 },
+		{ "1\u202f234\u202f567  cycles  ( +-  0,50% )  (38,18%)", "cycles", 0.3818 },
+		{ "1\u2019234  cycles:u  [38.18%]", "cycles:u", 0.3818 },
+		{ "12,34,567 instructions # 0.8 insn\n   # 0.7 stalled  (50.00%)", "instructions",
+		  0.5 },
+		{ "5 cycles\nTopdownL1  # 20 % tma_retiring\n  # 9 % tma_other (50.00%)", "cycles",
+		  1 },
+		{ "> 5 cycles  #  1.0 GHz\n> (50.00%)", "cycles", 0.5 },
+		{ "1.25 Joules power/energy-pkg/", "power/energy-pkg/", 1 },
+		{ "CPU0 5 cycles (20.00%)\nCPU1 <not counted> cycles (0.00%)", "cycles", 0.1 },
+		{ "S0-C0 2 5 cycles\nS0-C1 0 <not counted> cycles (0.00%)", "cycles", 1 },
+		{ "1.000100000 5 cycles (50.00%)\n2.000100000 <not counted> cycles", "cycles",
+		  0.5 },
+		{ "app-12 5 cycles (50.00%)\napp-13 5 cycles", "cycles", 0.75 },
+		{ "<not counted> cycles  web  (0.00%)", "cycles", 0 },
+		{ "5 unc_m.rd [uncore_imc_0] (50.00%)", "unc_m.rd [uncore_imc_0]", 0.5 },
+		{ "5,,cpu/event=0xc4,umask=1/,1000,38.18,,", "cpu/event=0xc4,umask=1/", 0.3818 },
+		{ "996,75,msec,task-clock,996750000,100,00,0,996,CPUs utilized", "task-clock", 1 },
+		{ "1,000100000,5,,cycles,0,50%,1000,38,18,,", "cycles", 0.3818 },
+		{ "S0;4;5;;cycles;web;1000;38,18;;", "cycles", 0.3818 },
+		{ "5\t\tcycles\t1000\t38.18", "cycles", 0.3818 },
+		{ "$ perf stat -x @@ ./x\n5@@@@cycles@@1000@@38.18", "cycles", 0.3818 },
+		{ "<not counted>,,cycles,0,100.00,,", "cycles", UNKNOWN_SHARE },
+		{ "{\"cpu\" : \"1\", \"counter-value\" : \"5,0\", \"event\" : \"cycles\", "
+		  "\"pcnt-running\" : 38,18, }",
+		  "cycles", 0.3818 },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const struct told_run *run = only_run(cases[i].text);
+
+		if (run->rows.n != 1 || strcmp(run->rows.v->event, cases[i].event) != 0 ||
+		    !(MAX(run->rows.v->share - cases[i].share,
+			  cases[i].share - run->rows.v->share) < 1e-6))
+			fail_msg("%s: %zu rows, %s, %g", cases[i].text, run->rows.n,
+				 run->rows.v->event, run->rows.v->share);
+	}
+	assert_int_equal(read_text("4 cores\n2 files, changed\n1,2,3,4,5\n").runs.n, 0);
+	assert_int_equal(only_run("1.996,75 msec task-clock")->enabled_ns, 1996750 * NS_PER_US);
+	assert_int_equal(only_run("5 cycles\n2,50 +- 0,01 seconds time elapsed")->elapsed_ns,
+			 2500 * NS_PER_MS);
+}
+
+static const char *verbs_of(const struct told_run *run)
+{
+	struct text verbs = { .arena = &arena };
+
+	for (size_t i = 0; i < run->calls.n; i++)
+		text_add(&verbs, "%c", "oedzrc.sxm"[run->calls.v[i].verb]);
+	return text_get(&verbs);
+}
+
+static void strace_forms(void **state)
+{
+	const struct told_run *run = only_run(
+		"[pid 7] 23:59:59.500000 sched_setaffinity(0, 128, [3]) = 0\n"
+		"[pid 7] 23:59:59.500000 perf_event_open({type=PERF_TYPE_HW_CACHE, size=0x88 /* "
+		"PERF_ATTR_SIZE_??"
+		"? */, config=0x4<<32|PERF_COUNT_HW_CACHE_RESULT_MISS<<16|"
+		"PERF_COUNT_HW_CACHE_OP_READ<<8|PERF_COUNT_HW_CACHE_LL,\n read_format=0x3 /* A|B "
+		"*/, "
+		"disabled=1, ...}, 0, -1, -1, PERF_FLAG_FD_CLOEXEC) = 3<anon_inode:[perf_event]>\n"
+		"[pid 7] 23:59:59.500000 prctl(PR_TASK_PERF_EVENTS_ENABLE) = 0 <0.000010>\n"
+		"[pid 7] 00:00:00.500000 read(3<anon_inode:[perf_event]>,  <unfinished ...>\n"
+		"[pid 8] 00:00:00.500000 read(9, \"a\", 1) = 1\n"
+		"[pid 7] 00:00:00.500000 <... read "
+		"resumed>\"\\\"\\0\\0\\0\\0\\0\\0\\0\\x28\\0\\0\\0\\0\\0\\0"
+		"\\0\\n\\0\\0\\0\\0\\0\\0\\0\", 24) = 24\n"
+		"[pid 7] 00:00:00.500000 nanosleep({tv_sec=1, tv_nsec=0}, NULL) = 0\n"
+		"[pid 7] 00:00:01.500000 close(3) = 0\n"
+		"[pid 7] 00:00:01.500000 read(3, \"\", 8) = 0\n");
+
+	(void)state;
+	assert_string_equal(verbs_of(run), "oe.rsc");
+	assert_int_equal(run->placement.cpu, 3);
+	assert_int_equal(run->calls.v[0].attr.config, 0x400010002);
+	assert_int_equal(run->calls.v[2].ns, NS_PER_S);
+	assert_true(run->calls.v[3].share == 0.25);
+
+	run = only_run(
+		"0.000000 perf_event_open({type=4, config=0xc0, enable_on_exec=1}, 9, -1, -1, 0) = "
+		"3\n"
+		"0.250000 perf_event_open({type=4}, 9, -1, 3, 0) = -1 EINVAL (Invalid argument)\n"
+		"0.250000 ioctl(3, 0x2401, 0x1) = 0\n");
+	assert_string_equal(verbs_of(run), "o.ox.d.r");
+	assert_int_equal(run->calls.v[2].err, -EINVAL);
+	assert_true(run->abridged && run->calls.v[5].whole_group);
+}
+
+static void old_dump(void **state)
+{
+	const struct told_run *run =
+		only_run("perf_event_attr:\n  type   4\n  size   112\n"
+			 "  config   0x1b7\n  disabled   1\n"
+			 "  { bp_addr, config1 }   0x10001\n------\n"
+			 "sys_perf_event_open: pid -1  cpu 0  group_fd -1  flags 0x8 = 3\n"
+			 "sys_perf_event_open: pid -1  cpu 1  group_fd -1  flags 0x8 = 4\n"
+			 "5 offcore.any_rd (50.00%)\n");
+
+	(void)state;
+	assert_string_equal(verbs_of(run), "oe.r");
+	assert_int_equal(run->calls.v[0].attr.config1, 0x10001);
+	assert_string_equal(run->calls.v[0].name, "offcore.any_rd");
+}
+
+static const struct statement *fact_of(const char *text, enum fact fact)
+{
+	const struct paste paste = read_text(arena_printf(&arena, "%s\n$ perf stat -a\n", text));
+
+	return paste_fact(&paste, &paste.runs.v[paste.runs.n - 1], fact);
+}
+
+static void cpus(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "AMD EPYC 7601 32-Core", "amd-zen1" },
+		{ "Ryzen 5 PRO 3500U", "amd-zen1" },
+		{ "AMD EPYC 7R32", "amd-zen2" },
+		{ "Ryzen 7 5700U", "amd-zen2" },
+		{ "Ryzen Threadripper 3970X", "amd-zen2" },
+		{ "EPYC 7763", "amd-zen3" },
+		{ "AMD EPYC-Milan Processor", "amd-zen3" },
+		{ "Ryzen 7 7735HS", "amd-zen3" },
+		{ "EPYC 9654", "amd-zen4" },
+		{ "Ryzen 9 7950X3D", "amd-zen4" },
+		{ "Ryzen AI 9 HX 370", "amd-zen5" },
+		{ "EPYC 9575F", "amd-zen5" },
+		{ "i7-4770K", "intel-haswell" },
+		{ "Xeon(R) CPU E5-2650L v3", "intel-haswell-x" },
+		{ "i5-5200U", "intel-broadwell" },
+		{ "E5-2686v4", "intel-broadwell-x" },
+		{ "E3-1505M v5", "intel-skylake" },
+		{ "i7-8650U", "intel-kabylake" },
+		{ "i9-10900K", "intel-kabylake" },
+		{ "Xeon Gold 6152", "intel-skylake-x" },
+		{ "i9-7980XE", "intel-skylake-x" },
+		{ "Platinum 8259CL", "intel-cascadelake" },
+		{ "i7-1065G7", "intel-icelake-client" },
+		{ "Silver 4314", "intel-icelake" },
+		{ "i7-1185G7", "intel-tigerlake" },
+		{ "i9-11900K", "intel-rocketlake" },
+		{ "i7-1260P", "intel-alderlake" },
+		{ "i9-14900K", "intel-raptorlake" },
+		{ "Intel(R) N100", "intel-gracemont" },
+		{ "Core(TM) Ultra 7 155H", "intel-meteorlake" },
+		{ "Ultra 7 258V", "intel-lunarlake" },
+		{ "Ultra 9 285K", "intel-arrowlake" },
+		{ "Platinum 8480+", "intel-sapphirerapids" },
+		{ "Xeon(R) w7-3465X", "intel-sapphirerapids" },
+		{ "XEON(R) PLATINUM 8592+", "intel-emeraldrapids" },
+		{ "on EMR:", "intel-emeraldrapids" },
+		{ "Xeon(R) 6980P", "intel-graniterapids" },
+		{ "Xeon(R) 6780E", "intel-sierraforest" },
+		{ "Model name: Neoverse-N1", "arm-neoverse-n1-server" },
+		{ "Graviton 3", "arm-neoverse-v1" },
+		{ "NVIDIA Grace", "arm-neoverse-v2" },
+		{ "an Ice Lake box", "intel-icelake" },
+		{ "CPU implementer: 0x41\nCPU variant: 0x0\nCPU part: 0xd49\nCPU revision: 0",
+		  "arm-neoverse-n2" },
+		{ "Vendor ID: GenuineIntel\nCPU family: 6\nModel: 85\nStepping: 7",
+		  "intel-cascadelake" },
+		{ "Model name: Xeon Gold 6230\nCPU family: 6\nModel: 85", "intel-cascadelake" },
+		{ "smpboot: CPU0: AMD (family: 0x19, model: 0x11, stepping: 0x1)", "amd-zen4" },
+		{ "Using CPUID GenuineIntel-6-8F-8\nbut it works on my i7-8650U",
+		  "intel-sapphirerapids" },
+		{ "Xeon(R) CPU E5-2680 v2", NULL },
+		{ "Pentium(R) Gold 7505", NULL },
+		{ "cpu family: 6\nmodel: 58", NULL },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const struct statement *cpu = fact_of(cases[i][0], FACT_CPU);
+		const char *machine = !cpu ? "nothing" : cpu->machine ? cpu->machine : "none";
+
+		if (strcmp(machine, cases[i][1] ? cases[i][1] : "none") != 0)
+			fail_msg("%s: %s", cases[i][0], machine);
+		assert_true(!cases[i][1] || builtin_named(builtin_machines, machine));
+	}
+	assert_null(fact_of("Thanks, Milan and Grace. It is the Intel core PMU, v2.", FACT_CPU));
+}
+
+static void kernels(void **state)
+{
+	static const char *const texts[] = {
+		"Linux box 6.8.0-45-generic #45-Ubuntu SMP",
+		"$ uname -r\n6.8.0-45-generic",
+		"Linux version 6.8.0-45-generic (gcc 13.2)",
+		"- **Kernel:** 6.8.0-45-generic",
+		"Rocky Linux 9.2, with kernel v6.8.0-45-generic.",
+		"Kernel: 6.8.0-45-generic\nIt worked on Linux 5.15",
+	};
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(texts); i++)
+		assert_string_equal(fact_of(texts[i], FACT_KERNEL)->text, "6.8.0-45-generic");
+	assert_null(fact_of("Broken since Linux 6.2, on Oracle Linux 7.9", FACT_KERNEL));
+}
+
+static void settings(void **state)
+{
+	enum { UNSTATED = -9 };
+	static const struct {
+		const char *text;
+		enum fact fact;
+		int number;
+	} cases[] = {
+		{ "$ sysctl kernel.nmi_watchdog\nkernel.nmi_watchdog = 1", FACT_WATCHDOG, 1 },
+		{ "$ sudo sh -c 'echo 0 > /proc/sys/kernel/nmi_watchdog'", FACT_WATCHDOG, 0 },
+		{ "$ sudo sysctl -w kernel.nmi_watchdog=0", FACT_WATCHDOG, 0 },
+		{ "nmi_watchdog: 1\nI then disabled the NMI watchdog.", FACT_WATCHDOG, 0 },
+		{ "The NMI watchdog is off.", FACT_WATCHDOG, 0 },
+		{ "$ echo 0 > /proc/sys/kernel/nmi_watchdog\nbash: Permission denied",
+		  FACT_WATCHDOG, UNSTATED },
+		{ "(echo 0 > /proc/sys/kernel/nmi_watchdog as root)", FACT_WATCHDOG, UNSTATED },
+		{ "Run sysctl kernel.nmi_watchdog=0 first", FACT_WATCHDOG, UNSTATED },
+		{ "Do you know if the watchdog is on", FACT_WATCHDOG, UNSTATED },
+		{ "Try disabling the NMI watchdog:\n\techo 0 > /proc/sys/kernel/nmi_watchdog\n",
+		  FACT_WATCHDOG, UNSTATED },
+		{ "$ cat nmi_watchdog perf_event_paranoid\n1\n-1", FACT_PARANOID, -1 },
+		{ "$ cat /sys/devices/system/cpu/smt/control\noff", FACT_THREADS, 1 },
+		{ "siblings : 8\ncpu cores : 4", FACT_THREADS, 2 },
+		{ "Hyper-Threading is disabled", FACT_THREADS, 1 },
+		{ "[ 0.1] ... generic registers:      4", FACT_COUNTERS, 4 },
+		{ "$ cat /sys/devices/cpu/perf_event_mux_interval_ms\n1", FACT_TURN_MS, 1 },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const struct statement *stated = fact_of(cases[i].text, cases[i].fact);
+
+		if ((stated ? stated->number : UNSTATED) != cases[i].number)
+			fail_msg("%s", cases[i].text);
+	}
+}
+
+static int free_arena(void **state)
+{
+	(void)state;
+	arena_free(&arena);
+	return 0;
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(commands), cmocka_unit_test(rows), cmocka_unit_test(strace_forms),
+		cmocka_unit_test(old_dump), cmocka_unit_test(cpus), cmocka_unit_test(kernels),
+		cmocka_unit_test(settings),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, free_arena);
+}
