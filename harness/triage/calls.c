@@ -114,7 +114,8 @@ int calls_task(struct reader *r, int64_t pid, struct known_task **out)
 	if (!map_get(&state->descriptors, arena_printf(&r->scratch, "task %" PRId64, pid),
 		     &index)) {
 		index = state->tasks.n;
-		PUSH(r->arena, state->tasks, (struct known_task){ pid, NULL, -1, -1 });
+		PUSH(r->arena, state->tasks,
+		     (struct known_task){ .pid = pid, .number = -1, .cpu = -1 });
 		TRY(map_put(r->arena, &state->descriptors,
 			    arena_printf(r->arena, "task %" PRId64, pid), index));
 	}
@@ -208,6 +209,7 @@ int calls_of_task(struct reader *r, struct told_call call, int64_t pid, uint64_t
 	TRY(calls_task(r, pid, &task));
 	if (call.verb == TOLD_MIGRATE)
 		task->cpu = call.cpu;
+	task->has_execed |= call.verb == TOLD_EXEC;
 	call.task = task->number;
 	call.target = NO_CALL;
 	/* Only the first task can be put to sleep by a step. */

@@ -75,6 +75,7 @@ struct told_call {
 	const char *name, *pmu; /* each may be NULL */
 	int task, cpu;
 	bool cgroup, closed;
+	int64_t opener; /* the caller's number in the report */
 
 	bool whole_group;
 	enum told_result shown;

@@ -75,7 +75,7 @@ static const char *next_argument(const char *c)
 
 static int read_open(struct reader *r, const struct traced *t)
 {
-	struct told_call call = { .answered = t->answered, .err = t->err };
+	struct told_call call = { .answered = t->answered, .err = t->err, .opener = t->pid };
 	const char *end = strrchr(t->args, '}');
 
 	if (t->args[0] != '{' || !end)
@@ -173,8 +173,14 @@ static void show_bytes(struct told_call *call, uint64_t format, const char *stri
 static int read_on_event(struct reader *r, const char *name, const struct traced *t)
 {
 	struct told_call call = { .target = calls_find(r, strtoll(t->args, NULL, 10)) };
+	struct known_task *caller;
 
 	if (call.target == NO_CALL || !is_digit(*t->args))
+		return 0;
+	TRY(calls_task(r, t->pid, &caller));
+	/* A thread shares the opener's descriptors. A child has copies, and loses them at exec. */
+	if (t->pid && t->pid != reader_run(r)->calls.v[call.target].opener &&
+	    (caller->has_execed || after(name, "close(")))
 		return 0;
 	reader_run(r)->last_line = r->lines.number;
 	if (after(name, "ioctl("))

@@ -14,6 +14,7 @@ struct known_task {
 	const char *unfinished; /* the first half of a call that strace split, or NULL */
 	int number; /* as in struct told_call, or -1 while nothing counts it */
 	int cpu; /* where it was put before that, or -1 */
+	bool has_execed;
 };
 
 /* Zeroed whenever a run begins. */
