@@ -107,7 +107,7 @@ struct backend_ops {
 	int (*release)(struct backend *self, int pid);
 	/* Ends a spawned task that has not been waited for. */
 	void (*terminate)(struct backend *self, int pid, struct task_end *end);
-	/* Keeps a task busy on a CPU; -1 puts it to sleep. Pid 0 is the caller. */
+	/* Keeps a task busy on a CPU. Pid 0 is the caller. */
 	int (*move)(struct backend *self, int pid, int cpu);
 	/* Returns the pid of a new task, which sleeps until it is moved. */
 	int (*fork)(struct backend *self, const struct task_spec *spec);

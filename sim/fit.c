@@ -1,56 +1,82 @@
 #include "sim/fit.h"
 
-#include "sim/state.h"
+#include "sim/kernel/skip.h"
+#include "sim/kernel/state.h"
+#include "sim/pmu/init.h"
+#include "sim/pmu/trial.h"
 
-void fit_init(struct fit *fit, struct sim *sim, const struct pmu *pmu, int cpu)
+static void add_users(struct fit *fit, const struct sim *sim, int cpu, enum rank rank)
 {
-	const struct lane *lane = sim->cpus[cpu].lanes[pmu_index(sim, pmu)];
+	struct cpu_pmu *cpu_pmu = cpu_find_pmu(&sim->cpus[cpu], fit->pmu, false);
 
-	*fit = (struct fit){ .pmu = pmu,
-			     .closed = lane && lane->exclusive && lane->exclusive->attr.pinned };
-	for (size_t i = 0; lane && i < lane->bank.count; i++)
-		if (lane->bank.on[i]->owner->leader->attr.pinned)
-			fit->pinned[fit->nr_pinned++] = *lane->bank.on[i];
+	if (!cpu_pmu)
+		return;
+	cpu_pmu_sync(sim->scheduler, cpu_pmu, sim->now_ns);
+	fit->closed |= cpu_pmu->exclusive && event_rank(cpu_pmu->exclusive) == PINNED;
+	for (size_t i = 0; i < cpu_pmu->hw.count; i++) {
+		const struct hw_event *user = cpu_pmu->hw.on[i];
+
+		if (event_rank(OWNER(cpu_pmu->hw.on[i], struct sim_event, hw)) != rank)
+			continue;
+		fit->pinned[fit->nr_pinned] = *user->claim;
+		fit->places[fit->nr_pinned++] = *user;
+	}
 }
 
-void fit_add_flexible(struct fit *fit, struct sim *sim, int cpu)
+void fit_init(struct fit *fit, const struct sim *sim, const struct pmu *pmu, int cpu)
 {
-	const struct lane *lane = sim->cpus[cpu].lanes[pmu_index(sim, fit->pmu)];
+	*fit = (struct fit){ .pmu = pmu };
+	add_users(fit, sim, cpu, PINNED);
+}
 
-	for (size_t i = 0; lane && i < lane->bank.count; i++)
-		if (!lane->bank.on[i]->owner->leader->attr.pinned)
-			fit->pinned[fit->nr_pinned++] = *lane->bank.on[i];
+void fit_add_flexible(struct fit *fit, const struct sim *sim, int cpu)
+{
+	add_users(fit, sim, cpu, FLEXIBLE);
 }
 
 int fit_claim(const struct sim *sim, const struct perf_event_attr *attr, const struct pmu *pmu,
-	      struct hw_event *out)
+	      struct hw_claim *out)
 {
-	struct sim_event event = { .attr = *attr };
+	struct perf_event_attr counting = *attr;
 	struct miss unused;
+	struct newcomer event = { .machine = sim->machine, .attr = &counting, .miss = &unused };
 
-	event.attr.sample_period = 0;
-	TRY(driver_claim(sim->machine, pmu, &event, &unused));
-	*out = event.claim;
-	out->owner = NULL;
+	counting.sample_period = 0;
+	TRY(pmu_configure(&event, pmu));
+	*out = event.config.claim;
 	return pmu_has_counters(pmu) && !out->counters ? -EINVAL : 0;
 }
 
-bool fit_together(const struct fit *fit, const struct hw_event *const *claims, size_t count)
+static enum obstacle add_claims(struct trial *trial, const struct hw_claim *const *claims,
+				size_t count)
+{
+	struct hw_event events[MAX_COUNTERS];
+
+	if (count > MAX_COUNTERS)
+		return OBSTACLE_COUNTERS;
+	for (size_t i = 0; i < count; i++)
+		events[i] = hw_event_of(claims[i]);
+	return count ? trial_add(trial, events, count) : OBSTACLE_NONE;
+}
+
+bool fit_together(const struct fit *fit, const struct hw_claim *const *claims, size_t count)
 {
 	struct trial trial;
 
 	trial_init(&trial, fit->pmu, false);
 	if (fit->halved) /* on a counter that no general event wants, since any may be the one */
-		trial.bank.sibling_corrupting = BIT(MAX_COUNTERS - 1);
+		trial.hw.sibling_corrupting = BIT(MAX_COUNTERS - 1);
 	for (size_t i = 0; i < fit->nr_pinned; i++) {
-		trial.copies[i] = fit->pinned[i];
-		trial.bank.on[trial.bank.count++] = &trial.copies[i];
+		struct hw_event user = fit->places[i];
+
+		user.claim = &fit->pinned[i];
+		trial_hold(&trial, &user);
 	}
-	return !fit->closed && !trial_add(&trial, claims, count);
+	return !fit->closed && !add_claims(&trial, claims, count);
 }
 
 /* Each member is validated as it is opened, so every beginning of the group must fit too. */
-bool fit_group(const struct fit *fit, const struct hw_event *const *claims, size_t count)
+bool fit_group(const struct fit *fit, const struct hw_claim *const *claims, size_t count)
 {
 	struct trial trial;
 
@@ -58,16 +84,16 @@ bool fit_group(const struct fit *fit, const struct hw_event *const *claims, size
 		return false;
 	trial_init(&trial, fit->pmu, true);
 	for (size_t i = 0; fit->pmu->validates_groups && i < count; i++)
-		if (trial_add(&trial, &claims[i], 1))
+		if (add_claims(&trial, &claims[i], 1))
 			return false;
 	return true;
 }
 
 /* Registers, pairs and the SMT limit do not depend on the order; only the choice of counters does.
  */
-bool fit_conceivable(const struct fit *fit, const struct hw_event *const *claims, size_t count)
+bool fit_conceivable(const struct fit *fit, const struct hw_claim *const *claims, size_t count)
 {
-	const struct hw_event *all[2 * MAX_COUNTERS];
+	const struct hw_claim *all[MAX_COUNTERS];
 	struct trial trial;
 	int general = 0;
 
@@ -78,7 +104,7 @@ bool fit_conceivable(const struct fit *fit, const struct hw_event *const *claims
 		general += all[i]->counters <= GENERAL_COUNTERS ? 1 + all[i]->pair : 0;
 	}
 	trial_init(&trial, fit->pmu, false);
-	const enum obstacle obstacle = trial_add(&trial, all, count + fit->nr_pinned);
+	const enum obstacle obstacle = add_claims(&trial, all, count + fit->nr_pinned);
 
 	if (obstacle != OBSTACLE_COUNTERS)
 		return !obstacle;

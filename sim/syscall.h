@@ -100,6 +100,8 @@ struct observer {
 	/* Fills in what the attr asks for. Pointers must last until the next call. */
 	void (*sample)(void *self, int pid, const struct perf_event_attr *attr,
 		       struct sample_facts *facts);
+	/* Changes the numbers by which records name a task. */
+	void (*ids)(void *self, int pid, uint32_t *process, uint32_t *thread);
 	/* Returns whether a signal was sent. Overflows that reach nobody are counted in bulk. */
 	bool (*notify)(void *self, const struct notice *notice);
 
@@ -110,6 +112,8 @@ struct observer {
 	uint64_t clock_bases_ns[SIM_NR_CLOCKS + 1];
 	/* The program's time stamp counter; with 0 Hz, it is the machine's and starts at 0. */
 	uint64_t tsc_hz, tsc_base;
+	bool no_tsc; /* it has nothing to do with simulated time, so the page offers no conversion
+		      */
 };
 
 /* Before the first open. It is copied. */

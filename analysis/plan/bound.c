@@ -74,7 +74,7 @@ static size_t turns_for(const struct planner *p, const indices *items, size_t pm
 	for (size_t i = 0; i < fit->nr_pinned; i++)
 		room -= room && !(fit->pinned[i].counters & ~mask);
 	for (size_t i = 0; i < items->n; i++) {
-		const struct hw_event *claim = p->items.v[items->v[i]].claims[pmu];
+		const struct hw_claim *claim = p->items.v[items->v[i]].claims[pmu];
 
 		if (claim && !(claim->counters & ~mask))
 			need += 1 + (claim->pair && claim->counters <= GENERAL_COUNTERS &&
@@ -91,7 +91,7 @@ static size_t count_on_pmu(const struct planner *p, const indices *items, size_t
 	size_t nr_tried = 0, bound = 0;
 
 	for (size_t i = 0; i < items->n && nr_tried < COUNT_OF(tried); i++) {
-		const struct hw_event *claim = p->items.v[items->v[i]].claims[pmu];
+		const struct hw_claim *claim = p->items.v[items->v[i]].claims[pmu];
 		size_t j = 0;
 
 		while (claim && j < nr_tried && tried[j] != claim->counters)

@@ -23,10 +23,10 @@ struct orderer {
 
 /* Appends the group's claims on a PMU. False if they are more than any PMU could hold. */
 static bool add_claims(const struct planner *p, const struct draft_group *group, size_t pmu,
-		       const struct hw_event **claims, size_t *count)
+		       const struct hw_claim **claims, size_t *count)
 {
 	for (size_t i = 0; i < group->items.n; i++) {
-		const struct hw_event *claim = p->items.v[group->items.v[i]].claims[pmu];
+		const struct hw_claim *claim = p->items.v[group->items.v[i]].claims[pmu];
 
 		if (claim && *count == MAX_COUNTERS)
 			return false;
@@ -39,7 +39,7 @@ static bool add_claims(const struct planner *p, const struct draft_group *group,
 static void score_pmu(struct orderer *o, size_t pmu, struct score *score)
 {
 	struct planner *p = o->planner;
-	const struct hw_event *claims[MAX_COUNTERS];
+	const struct hw_claim *claims[MAX_COUNTERS];
 	size_t waiting = 0;
 
 	for (size_t i = 0; i < o->count; i++) {
@@ -145,7 +145,7 @@ static enum neighbour classify(const struct planner *p, const struct draft_group
 {
 	const struct pmu *core = machine_core_pmu(p->catalog->machine, planner_cpu(p, NULL));
 	const size_t pmu = core ? (size_t)(core - p->catalog->machine->hardware.pmus.v) : 0;
-	const struct hw_event *claims[MAX_COUNTERS];
+	const struct hw_claim *claims[MAX_COUNTERS];
 	size_t count = 0;
 
 	if (!core || !add_claims(p, group, pmu, claims, &count) || !count)

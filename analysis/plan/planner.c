@@ -117,7 +117,7 @@ static int try_opening(struct planner *p, const struct event *event)
 
 static int add_event(struct planner *p, struct plan_item *item, const struct event *event)
 {
-	struct hw_event *claim;
+	struct hw_claim *claim;
 
 	ALLOC(&p->arena, claim, 1);
 	int err = try_opening(p, event);
@@ -247,7 +247,7 @@ static bool ask_each_pmu(const struct planner *p, const struct pack *pack, bool 
 		    (really && item->needs_slots && !leader->slots))
 			return false;
 		for (size_t u = 0; u < item->pmus.n; u++) {
-			const struct hw_event *claims[MAX_COUNTERS];
+			const struct hw_claim *claims[MAX_COUNTERS];
 			const size_t pmu = item->pmus.v[u];
 			size_t count = 0;
 

@@ -11,7 +11,7 @@ struct plan_item {
 	struct item spelling; /* its set_modifiers have no W */
 	uint32_t key; /* sorts the members of a group; the item's index is in the low 16 bits */
 	indices pmus; /* the hardware PMUs that accept it */
-	const struct hw_event *
+	const struct hw_claim *
 		*claims; /* for each PMU of the machine; NULL where it has no event */
 	bool tool, takes_counters;
 	bool refused; /* on some PMU at least */

@@ -5,6 +5,8 @@
 #include "core/abi/perf_event.h"
 #include "core/base/arena.h"
 
+#include <string.h>
+
 #define FORMAT_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
 /* A generic or cache event may name its PMU in the upper half of its config. */
@@ -23,6 +25,12 @@ enum {
 static inline bool attr_is_generic(const struct perf_event_attr *attr)
 {
 	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+}
+
+/* Byte for byte: the struct has no padding. */
+static inline bool attrs_equal(const struct perf_event_attr *a, const struct perf_event_attr *b)
+{
+	return memcmp((const void *)a, (const void *)b, sizeof(*a)) == 0;
 }
 
 /* The kernel ignores branch_sample_type unless the branch stack is sampled. */

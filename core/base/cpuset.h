@@ -20,6 +20,11 @@ static inline void cpuset_add(struct cpuset *set, int cpu)
 	set->words[cpu / 64] |= BIT(cpu % 64);
 }
 
+static inline void cpuset_remove(struct cpuset *set, int cpu)
+{
+	set->words[cpu / 64] &= ~BIT(cpu % 64);
+}
+
 /* The first CPU above `after`, or -1. */
 int cpuset_next(const struct cpuset *set, int after);
 int cpuset_count(const struct cpuset *set);

@@ -2,7 +2,8 @@
  * The scheduler's invariants, over random walks on each recorded machine. $PMUSIM_SEED is the
  * first seed and $PMUSIM_WALKS the number of walks, to repeat a failure or to search for longer.
  */
-#include "sim/state.h"
+#include "sim/kernel/skip.h"
+#include "sim/kernel/watch.h"
 #include "tests/support/walk.h"
 
 #include <inttypes.h>
@@ -23,6 +24,7 @@ static struct {
 /* A property that no walk put to the test has not been shown. */
 static struct {
 	size_t refused, multiplexed, in_error, exclusive, inherited, phased, corrupting;
+	size_t in_cgroup, unplugged, sampled;
 } seen;
 
 #define HOLDS(condition) holds((condition), #condition, __LINE__)
@@ -36,91 +38,86 @@ static void holds(bool condition, const char *text, int line)
 	_fail(__FILE__, line);
 }
 
-static void bring_up_to_date(struct sim *sim)
-{
-	FOR_EACH_CPU(cpu, &sim->machine->hardware.online)
-		cpu_sync(sim, cpu);
-	FOR_EACH(struct sim_event, event, &sim->events, in_sim) {
-		account_running(sim, event, sim->now_ns);
-		account_truth(event, sim->now_ns);
-	}
-}
+#define FOR_EACH_IN_SIM(event, sim) \
+	FOR_EACH(struct context, event##_context, &(sim)->contexts, in_sim) \
+		FOR_EACH_EVENT(event, event##_context)
 
-/*
- * Worked out on a copy, because a read is not neutral: when a disabled leader is closed, its
- * members gain the time since they were last read.
- */
-static uint64_t enabled_ns(const struct sim *sim, const struct sim_event *event)
+static struct totals totals_of(const struct sim *sim, const struct sim_event *event)
 {
-	struct sim_event copy = *event;
-
-	account_enabled(&copy, sim->now_ns);
-	return copy.own.enabled_ns;
+	event_sync(sim->scheduler, event, sim->now_ns);
+	return event_totals_at(event, sim->now_ns);
 }
 
 static void check_event(const struct sim *sim, const struct sim_event *event)
 {
+	const struct totals own = totals_of(sim, event);
 	const struct sim_event *leader = event->leader;
+	const struct context *context = event_context(event);
+	const struct cpu_pmu *cpu_pmu = event->pmu_context->cpu_pmu;
 	const bool on = event->state == STATE_ON;
 
 	/* Whole, or not at all. */
 	HOLDS(on == (leader->state == STATE_ON && event->state > STATE_OFF));
-	HOLDS(!on || (event->lane == leader->lane && event->context->running));
-	HOLDS(!on || (event->lane->cpu == event->context->cpu &&
-		      event_may_run_on(event, event->lane->cpu)));
-	HOLDS((event->claim.counter >= 0) == (on && pmu_has_counters(event->signal.pmu)));
-	HOLDS(event->own.running_ns <= enabled_ns(sim, event));
-	HOLDS(event->gone.running_ns <= event->gone.enabled_ns);
-	HOLDS(event->own.count <= event->own.truth);
-	seen.multiplexed += event->own.running_ns && event->own.running_ns < enabled_ns(sim, event);
+	HOLDS(!on || (cpu_pmu == leader->pmu_context->cpu_pmu && context->running));
+	HOLDS(!on || (cpu_pmu->cpu == context->cpu && event_matches(event, cpu_pmu->cpu)));
+	HOLDS(!on || cpuset_has(&sim->online, context->cpu));
+	HOLDS(!context->cgroup ||
+	      context->running == cgroup_contains(context->cgroup, sim->cpus[context->cpu].cgroup));
+	HOLDS((event->hw.counter >= 0) == (on && pmu_has_counters(event_pmu(event))));
+	HOLDS(own.running_ns <= own.enabled_ns);
+	HOLDS(!event->family || event->family->gone.running_ns <= event->family->gone.enabled_ns);
+	HOLDS(own.count <= own.truth);
+	seen.multiplexed += own.running_ns && own.running_ns < own.enabled_ns;
 	seen.in_error += event->state == STATE_ERROR;
-	seen.exclusive += on && event->attr.exclusive;
-	seen.inherited += on && event->parent;
-	seen.phased += on && event->rate.track;
+	seen.exclusive += on && event_attr(event)->exclusive;
+	seen.inherited += on && event_parent(event);
+	seen.phased += on && event->rate->phases;
+	seen.in_cgroup += on && context->cgroup;
+	seen.unplugged += event->detached && !context->task;
+	seen.sampled += event->watch && event->watch->nr_samples;
 }
 
 static void check_counter(const struct sim_event *event)
 {
-	const struct pmu *pmu = event->signal.pmu;
-	const uint64_t existing = (BIT(pmu->counters) - 1) |
-				  (BIT(pmu->fixed_counters) - 1) << FIRST_FIXED_COUNTER |
-				  (BIT(pmu->topdown_metrics) - 1) << FIRST_TOPDOWN_COUNTER;
+	const struct pmu *pmu = event_pmu(event);
+	const uint64_t existing = pmu_counter_mask(pmu) | (BIT(pmu->topdown_metrics) - 1)
+								  << FIRST_TOPDOWN_COUNTER;
 
-	HOLDS(event->claim.counters & BIT(event->claim.counter));
-	HOLDS(!(claim_footprint(&event->claim) & ~existing));
-	HOLDS(!event->claim.pair || event->claim.counter % 2 == 0);
+	HOLDS(event->hw.claim->counters & BIT(event->hw.counter));
+	HOLDS(!(hw_event_footprint(&event->hw) & ~existing));
+	HOLDS(!event->hw.claim->pair || event->hw.counter % 2 == 0);
 }
 
 /* Both are on counters of the same kind of PMU. */
 static void check_neighbours(const struct machine *machine, const struct sim_event *a,
 			     const struct sim_event *b)
 {
-	const bool apart = !(claim_footprint(&a->claim) & claim_footprint(&b->claim));
+	const bool apart = !(hw_event_footprint(&a->hw) & hw_event_footprint(&b->hw));
+	const int one = event_context(a)->cpu, other = event_context(b)->cpu;
 
-	if (a->lane == b->lane) {
+	if (one == other) {
 		HOLDS(apart);
-		HOLDS(a->claim.register_index == NO_REGISTER ||
-		      a->claim.register_index != b->claim.register_index ||
-		      a->signal.config1 == b->signal.config1);
-	} else if (a->claim.corrupts_sibling &&
-		   machine_same_domain(machine, SCOPE_CORE, a->lane->cpu, b->lane->cpu)) {
+		HOLDS(a->hw.register_index == NO_REGISTER ||
+		      a->hw.register_index != b->hw.register_index ||
+		      a->hw.claim->register_value == b->hw.claim->register_value);
+	} else if (a->hw.claim->corrupts_sibling &&
+		   machine_same_domain(machine, SCOPE_CORE, one, other)) {
 		HOLDS(apart);
 		seen.corrupting++;
 	}
 }
 
-static void check_invariants(struct sim *sim)
+static void check_invariants(const struct sim *sim)
 {
-	bring_up_to_date(sim);
-	FOR_EACH(struct sim_event, event, &sim->events, in_sim)
+	FOR_EACH_IN_SIM(event, sim)
 		check_event(sim, event);
-	FOR_EACH(struct sim_event, event, &sim->events, in_sim) {
-		if (event->claim.counter < 0)
+	FOR_EACH_IN_SIM(event, sim) {
+		if (event->hw.counter < 0)
 			continue;
 		check_counter(event);
-		FOR_EACH(struct sim_event, other, &sim->events, in_sim)
-			if (other != event && other->claim.counter >= 0 &&
-			    other->signal.pmu == event->signal.pmu)
+		FOR_EACH_IN_SIM(other, sim)
+			if (other != event && other->hw.counter >= 0 &&
+			    event_pmu(other) == event_pmu(event))
 				check_neighbours(sim->machine, event, other);
 	}
 }
@@ -128,22 +125,26 @@ static void check_invariants(struct sim *sim)
 static int add_event(struct arena *arena, words *out, const struct sim *sim,
 		     const struct sim_event *event)
 {
-	const struct sim_event *leader = event->leader;
+	const struct totals own = totals_of(sim, event),
+			    all = family_totals_at(sim->scheduler, event, sim->now_ns);
 	const uint64_t state[] = {
 		event->id,
-		leader->id,
+		event->leader->id,
 		event->state,
-		event->home->type,
-		(uint64_t)event->claim.counter,
-		(uint64_t)event->claim.last_counter,
-		(uint64_t)event->claim.register_index,
-		(uint64_t)event->own.count,
-		(uint64_t)(event->own.count >> 64),
-		(uint64_t)event->own.truth,
-		enabled_ns(sim, event),
-		event->own.running_ns,
-		(uint64_t)event->gone.count,
-		event->gone.running_ns,
+		event->pmu_context->pmu->type,
+		(uint64_t)event->hw.counter,
+		(uint64_t)event->hw.last_counter,
+		(uint64_t)event->hw.register_index,
+		(uint64_t)own.count,
+		(uint64_t)(own.count >> 64),
+		(uint64_t)own.truth,
+		own.enabled_ns,
+		own.running_ns,
+		(uint64_t)all.count,
+		all.running_ns,
+		event_pass_context(event)->must_rotate,
+		event->watch ? event->watch->nr_samples : 0,
+		event->watch ? event->watch->lost : 0,
 	};
 
 	for (size_t i = 0; i < COUNT_OF(state); i++)
@@ -152,19 +153,17 @@ static int add_event(struct arena *arena, words *out, const struct sim *sim,
 }
 
 /* Every count, time, counter and place in a queue. */
-static int take_snapshot(struct arena *arena, struct sim *sim, words *out)
+static int take_snapshot(struct arena *arena, const struct sim *sim, words *out)
 {
 	out->n = 0;
-	bring_up_to_date(sim);
 	PUSH(arena, *out, sim->now_ns);
-	PUSH(arena, *out, sim->open_handles);
-	FOR_EACH(struct sim_event, event, &sim->events, in_sim) {
-		const struct queue *queue = queue_of(sim, event);
+	PUSH(arena, *out, sim->handles.nr_open);
+	FOR_EACH_IN_SIM(event, sim) {
+		const struct link *queue = &event->pmu_context->queues[FLEXIBLE];
 
 		TRY(add_event(arena, out, sim, event));
-		PUSH(arena, *out, queue->must_rotate);
-		if (queue->flexible.next == &event->in_queue)
-			FOR_EACH_GROUP(leader, &queue->flexible)
+		if (queue->next == &event->in_queue)
+			FOR_EACH_GROUP(leader, queue)
 				PUSH(arena, *out, leader->id);
 	}
 	return 0;
@@ -178,7 +177,13 @@ static words snapshot(struct walk *walk, words *room)
 
 static bool same(words a, words b)
 {
-	return a.n == b.n && a.n && memcmp(a.v, b.v, a.n * sizeof(*a.v)) == 0;
+	for (size_t i = 0; i < MIN(a.n, b.n); i++) {
+		if (a.v[i] != b.v[i]) {
+			print_error("word %zu is %" PRIx64 " and %" PRIx64 "\n", i, a.v[i], b.v[i]);
+			return false;
+		}
+	}
+	return a.n == b.n && a.n;
 }
 
 static uint64_t from_environment(const char *name, uint64_t usual)
@@ -275,7 +280,7 @@ static void check_causes(struct walk *a, struct walk *b)
 	}
 }
 
-/* The third is not looked at until the end, so its lanes fall far behind and skip the most. */
+/* The third is not looked at until the end, so its PMUs fall far behind and skip the most. */
 static void walk_three_ways(struct catalog *catalog, uint64_t seed)
 {
 	enum { STEPPING, SKIPPING, UNOBSERVED, WAYS };

@@ -254,6 +254,9 @@ static void the_simulator_logs_the_workloads_rates(void **state)
 	}
 	assert_int_equal(backend->ops->samples(backend, handle, words, sizeof(words)), 0);
 	sim_advance_to(sim, 100 * NS_PER_S);
+	while (backend->ops->samples(backend, handle, words, sizeof(words)) > 0)
+		assert_int_equal((uint32_t)words[0], PERF_RECORD_SAMPLE);
+	sim_advance_to(sim, 100 * NS_PER_S + NS_PER_MS);
 	assert_true(backend->ops->samples(backend, handle, words, sizeof(words)) > 0);
 	assert_int_equal((uint32_t)words[0], PERF_RECORD_LOST);
 	sim_free(sim);

@@ -1,0 +1,28 @@
+/* The numbers by which a caller knows its events, given out as descriptors are. */
+#ifndef PMUSIM_SIM_KERNEL_HANDLE_H
+#define PMUSIM_SIM_KERNEL_HANDLE_H
+
+#include "core/base/arena.h"
+
+struct handle {
+	void *object; /* NULL if the handle is free */
+	uint32_t owner; /* the serial of the task that opened it, or 0 */
+	bool shared; /* it is a follower, and not an event */
+};
+
+struct handles {
+	struct handle *slots;
+	size_t n, room, nr_open, first_free;
+};
+
+/* The lowest free handle. It stays free until it is filled. */
+int handle_reserve(struct handles *handles);
+void handle_fill(struct handles *handles, int handle, struct handle content);
+void handle_release(struct handles *handles, int handle);
+void handles_free(struct handles *handles);
+
+/* Each is NULL if the handle is not open, or is of the other kind. */
+struct sim_event *handle_event(const struct handles *handles, int handle);
+struct follower *handle_follower(const struct handles *handles, int handle);
+
+#endif

@@ -1,0 +1,159 @@
+#include "sim/kernel/install.h"
+
+#include "sim/kernel/truth.h"
+#include "sim/kernel/watch.h"
+
+#include <stdlib.h>
+
+static int make_family(struct sim_event *event)
+{
+	event->family = malloc(sizeof(*event->family));
+	if (!event->family)
+		return -ENOMEM;
+	*event->family = (struct family){ .event = event };
+	link_init(&event->family->children);
+	link_init(&event->family->in_parent);
+	return 0;
+}
+
+int event_new(struct sim *sim, struct event_spec *spec, struct pmu_context *pmu_context, int cpu,
+	      struct sim_event **out)
+{
+	struct sim_event *event = malloc(sizeof(*event));
+
+	if (!event) {
+		spec_put(&sim->specs, spec);
+		return -ENOMEM;
+	}
+	*event = (struct sim_event){ .spec = spec,
+				     .rate = &spec->usual,
+				     .pmu_context = pmu_context,
+				     .leader = event,
+				     .hw = hw_event_of(&spec->config.claim),
+				     .cpu = (int16_t)cpu,
+				     .state = STATE_OFF,
+				     .awaits_exec = spec->attr.enable_on_exec };
+	link_init(&event->siblings);
+	link_init(&event->in_context);
+	link_init(&event->in_queue);
+	link_init(&event->in_on);
+	if ((spec->attr.inherit && pmu_context->context->task && make_family(event)) ||
+	    (attr_needs_watch(&spec->attr) && watch_make(sim, event))) {
+		event_free(sim, event);
+		return -ENOMEM;
+	}
+	*out = event;
+	return 0;
+}
+
+void event_free(struct sim *sim, struct sim_event *event)
+{
+	link_remove(&event->in_context);
+	watch_free(sim, event);
+	spec_put(&sim->specs, event->spec);
+	free(event->family);
+	free(event);
+}
+
+void event_count_in(struct sim_event *event, int change)
+{
+	struct context *context = event_context(event);
+
+	context->host->nr_events += (size_t)change;
+	event->pmu_context->nr_events += (size_t)change;
+	if (event_counts_occurrences(event))
+		context->nr_software += (size_t)change;
+}
+
+static void enter_context(struct sim *sim, struct sim_event *event)
+{
+	list_append(&event_context(event)->events, &event->in_context);
+	event_count_in(event, 1);
+	if (event->leader == event)
+		group_enqueue(sim->scheduler, event);
+	event_stamp(event, sim->now_ns);
+	event_bind_rate(sim, event);
+}
+
+void event_attach(struct sim *sim, struct sim_event *event, struct sim_event *leader,
+		  enum state state)
+{
+	event->id = ++sim->last_id;
+	if (leader) {
+		event->leader = leader;
+		list_append(&leader->siblings, &event->siblings);
+		if (leader->family)
+			leader->family->group_generation++;
+	}
+	enter_context(sim, event);
+	event_set_state(event, state, sim->now_ns);
+}
+
+void event_move(struct sim *sim, struct sim_event *event, struct pmu_context *to)
+{
+	event_count_in(event, -1);
+	link_remove(&event->in_context);
+	event->pmu_context = to;
+	if (event->watch) {
+		link_remove(&event->watch->in_context);
+		list_append(&to->context->watches, &event->watch->in_context);
+	}
+	enter_context(sim, event);
+}
+
+/* Software groups never compete, so placing them again changes something only if one waits. */
+static void resched(struct sim *sim, struct cpu_pmu *cpu_pmu, enum pass first)
+{
+	if (cpu_pmu->pmu == sim->software && !cpu_pmu->unplaced)
+		return;
+	cpu_pmu_resched(sim->scheduler, cpu_pmu, first, sim->now_ns);
+	cpu_pmu->unplaced &= first > CPU_FLEXIBLE;
+}
+
+/* From Linux 6.2 to 6.11 a context spans all the PMUs, and the whole of it is placed again. */
+void event_resched(struct sim *sim, struct sim_event *event)
+{
+	const struct context *context = event_context(event);
+	struct cpu_pmu *own = event->pmu_context->cpu_pmu;
+
+	if (!context->task || context->running) {
+		if (sim_has(sim, RULE_QUEUE_PER_PMU) && !sim_has(sim, RULE_RESCHED_ONE_PMU)) {
+			cpu_touch(sim, &sim->cpus[context->cpu]);
+			FOR_EACH_CPU_PMU(cpu_pmu, &sim->cpus[context->cpu])
+				resched(sim, cpu_pmu, event_pass(event));
+		} else if (own) {
+			resched(sim, own, event_pass(event));
+		}
+	}
+	if (event->pmu_context->pmu == sim->software)
+		group_sched_in_software(event->leader, sim->now_ns);
+}
+
+/*
+ * A disabled event places nothing, unless it is its context's first or is a cgroup's. An enabled
+ * one of a cgroup places something only while that cgroup runs.
+ */
+void event_install(struct sim *sim, struct sim_event *event)
+{
+	const struct context *context = event_context(event);
+	const size_t neighbours = sim_has(sim, RULE_QUEUE_PER_PMU) ? context->nr_events
+								   : event->pmu_context->nr_events;
+
+	if (context->cgroup ? event->state <= STATE_OFF || context->running
+			    : event_is_enabled(event) || neighbours == 1)
+		event_resched(sim, event);
+}
+
+/* Before Linux 6.2, a pinned group disturbs only the CPU's groups on its own PMU. */
+void task_resched(struct sim *sim, const struct task *task, bool pinned)
+{
+	FOR_EACH_CPU_PMU(cpu_pmu, &sim->cpus[task->context.cpu]) {
+		const bool own_pinned =
+			cpu_pmu->task && !list_is_empty(&cpu_pmu->task->queues[PINNED]);
+
+		if (pinned && (own_pinned || sim_has(sim, RULE_QUEUE_PER_PMU)))
+			cpu_pmu_resched(sim->scheduler, cpu_pmu, TASK_PINNED, sim->now_ns);
+		else if (cpu_pmu->task)
+			cpu_pmu_resched(sim->scheduler, cpu_pmu, TASK_FLEXIBLE, sim->now_ns);
+	}
+}

@@ -1,0 +1,169 @@
+#include "sim/kernel/open.h"
+
+#include "sim/kernel/install.h"
+#include "sim/kernel/watch.h"
+
+static enum state first_state(const struct sim_event *event)
+{
+	return event_attr(event)->disabled ? STATE_OFF : STATE_WAITING;
+}
+
+/*
+ * A software group moves to the PMU of its first hardware member, and to the back of the queue
+ * there. The kernel installs it afresh, so each event goes back to what its attr.disabled says.
+ */
+static int move_group(struct sim *sim, struct sim_event *leader, const struct pmu *pmu)
+{
+	struct pmu_context *to;
+
+	FOR_EACH_IN_GROUP(event, leader) /* all that can fail comes first */
+		TRY(context_get_pmu(sim, event_context(event), pmu, &to));
+	event_touch(sim, leader);
+	group_sched_out(sim->scheduler, leader, sim->now_ns);
+	FOR_EACH_IN_GROUP(event, leader) {
+		event_set_state(event, STATE_OFF, sim->now_ns);
+		event_move(sim, event, context_find_pmu(event_context(event), pmu));
+	}
+	FOR_EACH_MEMBER(member, leader)
+		event_set_state(member, first_state(member), sim->now_ns);
+	event_set_state(leader, first_state(leader), sim->now_ns);
+	event_install(sim, leader);
+	return 0;
+}
+
+static int find_home(struct sim *sim, const struct admission *what, struct pmu_context **out)
+{
+	const struct pmu *own = what->spec.config.signal.pmu,
+			 *group = what->leader ? what->leader->pmu_context->pmu : sim->software;
+	struct context *context = what->task ? &what->task->context : &sim->cpus[what->cpu].context;
+
+	if (what->cgroup)
+		TRY(cpu_get_cgroup_context(sim, what->cpu, what->cgroup, &context));
+	if (what->task && list_is_empty(&context->in_sim))
+		list_append(&sim->contexts, &context->in_sim);
+	return context_get_pmu(sim, context,
+			       group == sim->software && !pmu_is_software(own) ? own : group, out);
+}
+
+static int make_event(struct sim *sim, struct admission *what, struct sim_event **out)
+{
+	const struct signal *signal = &what->spec.config.signal;
+	struct pmu_context *home;
+
+	what->spec.usual = default_rate(sim->machine, signal, &what->spec.attr);
+	if (sim->observer.reports_occurrences && signal->pmu == sim->software &&
+	    !signal_is_clock(signal))
+		what->spec.usual.steady = 0;
+	TRY(find_home(sim, what, &home));
+	struct event_spec *spec = spec_get(&sim->specs, &what->spec);
+
+	return spec ? event_new(sim, spec, home, what->cpu, out) : -ENOMEM;
+}
+
+int event_open(struct sim *sim, const struct open_request *request, struct sim_event **out)
+{
+	struct admission what;
+	struct sim_event *event;
+
+	TRY(admit(sim, request, &what));
+	TRY(make_event(sim, &what, &event));
+	const bool moves = what.leader &&
+			   what.leader->pmu_context->pmu != event->pmu_context->pmu &&
+			   !what.leader->detached;
+
+	event_touch(sim, event);
+	if ((what.output && watch_make(sim, event)) ||
+	    (moves && move_group(sim, what.leader, event->pmu_context->pmu))) {
+		event_free(sim, event);
+		return -ENOMEM;
+	}
+	if (what.output)
+		watch_use_ring(event->watch, what.output->watch->ring);
+	event_attach(sim, event, what.leader, first_state(event));
+	event_install(sim, event);
+	*out = event;
+	return 0;
+}
+
+int event_open_for(struct sim *sim, int user, const struct open_call *call,
+		   struct sim_event *leader, struct sim_event **out)
+{
+	struct open_call own = *call;
+
+	own.group = -1;
+	return event_open(sim, &(struct open_request){ &own, .group = leader, .user = user }, out);
+}
+
+int handle_open(struct sim *sim, const struct open_call *call, struct open_request request)
+{
+	const struct task *owner = task_find(&sim->tasks, request.caller);
+	const int handle = handle_reserve(&sim->handles);
+	struct sim_event *event;
+
+	TRY(handle);
+	request.call = call;
+	request.group = handle_event(&sim->handles, call->group);
+	TRY(event_open(sim, &request, &event));
+	handle_fill(&sim->handles, handle,
+		    (struct handle){ event, owner ? owner->serial : 0, false });
+	if (event->watch)
+		event->watch->handle = handle;
+	return handle;
+}
+
+int sim_open(struct sim *sim, const struct open_call *call, struct opener *opener)
+{
+	return handle_open(
+		sim_begin_call(&sim->backend), call,
+		(struct open_request){ .attr = &opener->attr,
+				       .caller = opener->pid,
+				       .out_of_descriptors = opener->out_of_descriptors });
+}
+
+/* The copy starts in the present state of what it is copied from, whatever attr.disabled says. */
+static int copy_event(struct sim *sim, struct sim_event *from, struct task *child,
+		      struct sim_event **leader)
+{
+	struct sim_event *copy, *parent = event_parent(from) ? event_parent(from) : from;
+	struct pmu_context *home;
+
+	if (list_is_empty(&child->context.in_sim))
+		list_append(&sim->contexts, &child->context.in_sim);
+	TRY(context_get_pmu(sim, &child->context, from->pmu_context->pmu, &home));
+	from->spec->users++;
+	TRY(event_new(sim, from->spec, home, from->cpu, &copy));
+	copy->awaits_exec = from->awaits_exec;
+	copy->hw.register_index = from->hw.register_index;
+	copy->family->parent = parent;
+	list_append(&parent->family->children, &copy->family->in_parent);
+	if (copy->watch)
+		copy->watch->asked = from->watch->asked;
+	event_attach(sim, copy, *leader, from->state > STATE_OFF ? STATE_WAITING : STATE_OFF);
+	*leader = copy->leader;
+	return 0;
+}
+
+static int copy_group(struct sim *sim, struct sim_event *original, struct task *child)
+{
+	struct sim_event *leader = NULL;
+
+	FOR_EACH_IN_GROUP(event, original)
+		TRY(copy_event(sim, event, child, &leader));
+	leader->family->group_generation = original->family->group_generation;
+	return 0;
+}
+
+int task_inherit(struct sim *sim, struct task *parent, struct task *child)
+{
+	const bool thread = child->origin != child;
+
+	if (parent->context.running && parent->context.nr_events)
+		cpu_touch(sim, &sim->cpus[parent->context.cpu]);
+	FOR_EACH_PMU_CONTEXT(pmu_context, &parent->context)
+		for (enum rank rank = PINNED; rank < NR_RANKS; rank++)
+			FOR_EACH_GROUP(leader, &pmu_context->queues[rank])
+				if (leader->family &&
+				    (thread || !event_attr(leader)->inherit_thread))
+					TRY(copy_group(sim, leader, child));
+	return 0;
+}

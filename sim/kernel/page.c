@@ -1,0 +1,194 @@
+#include "sim/kernel/page.h"
+
+#include "sim/kernel/skip.h"
+#include "sim/kernel/truth.h"
+
+enum { PMC_WIDTH = 48, SLOTS_COUNTER = FIRST_FIXED_COUNTER + 3, METRIC_BITS = 8 };
+#define RDPMC_FIXED BIT(30)
+#define RDPMC_METRICS BIT(29)
+
+bool event_allows_rdpmc(const struct sim *sim, const struct sim_event *event)
+{
+	return sim->observer.has_rdpmc && event_pmu(event)->driver == DRIVER_X86;
+}
+
+static uint32_t rdpmc_number(int counter)
+{
+	if (counter >= FIRST_TOPDOWN_COUNTER)
+		return RDPMC_METRICS;
+	return (uint32_t)(counter < FIRST_FIXED_COUNTER
+				  ? (uint64_t)counter
+				  : RDPMC_FIXED | (uint64_t)(counter - FIRST_FIXED_COUNTER));
+}
+
+/*
+ * The hardware counts up to 0 from minus what is left of the period, and a counting event's period
+ * is half the counter's range. `slots` counts up from 0.
+ */
+static uint64_t offset_of(const struct watch *watch, uint64_t count)
+{
+	const struct sim_event *event = watch->event;
+	const uint64_t most = BIT(PMC_WIDTH - 1) - 1, due = count_rounded(watch->due);
+
+	if (event->hw.counter >= SLOTS_COUNTER && event_pmu(event)->topdown_metrics &&
+	    (event->hw.counter == SLOTS_COUNTER || event->hw.counter >= FIRST_TOPDOWN_COUNTER))
+		return 0;
+	return count + (watch->asked && due > count ? MIN(due - count, most) : most);
+}
+
+/* Linux 6.12, arch_perf_update_userpage(): nanoseconds are cycles times `mult`, shifted down. */
+static void put_time(const struct sim *sim, const struct sim_event *event,
+		     struct perf_event_mmap_page *page)
+{
+	const uint64_t hz =
+		sim->observer.tsc_hz ? sim->observer.tsc_hz : sim->machine->hardware.tsc_hz;
+	uint16_t shift = 31;
+
+	if (!hz || sim->observer.no_tsc)
+		return;
+	while ((NS_PER_S << shift) / hz > UINT32_MAX)
+		shift--;
+	const uint64_t mult = ((NS_PER_S << shift) + hz / 2) / hz;
+	const uint128 cycles = sim->observer.tsc_base + (uint128)sim->now_ns * hz / NS_PER_S;
+
+	page->cap_user_time = 1;
+	page->time_shift = shift;
+	page->time_mult = (uint32_t)mult;
+	page->time_offset = -(uint64_t)(cycles * mult >> shift);
+	page->cap_user_time_zero = !event_attr(event)->use_clockid;
+	page->time_zero = page->cap_user_time_zero ? sim->observer.clock_bases_ns[SIM_PERF_CLOCK] +
+							     sim->now_ns + page->time_offset
+						   : 0;
+}
+
+static void publish(const struct sim *sim, struct watch *watch, const struct totals *totals)
+{
+	const struct sim_event *event = watch->event;
+	struct perf_event_mmap_page *page = watch->ring->page;
+	const bool indexed = event_allows_rdpmc(sim, event) && event->hw.counter != NO_COUNTER;
+	const uint64_t count = count_rounded(totals->count);
+
+	watch->page.offset = indexed ? offset_of(watch, count) : count;
+	__atomic_fetch_add(&page->lock, 1, __ATOMIC_SEQ_CST);
+	page->index = indexed ? rdpmc_number(event->hw.counter) + 1 : 0;
+	page->offset = (int64_t)watch->page.offset;
+	page->time_enabled =
+		totals->enabled_ns + (event->family ? event->family->gone.enabled_ns : 0);
+	page->time_running =
+		totals->running_ns + (event->family ? event->family->gone.running_ns : 0);
+	page->cap_user_rdpmc = event_allows_rdpmc(sim, event);
+	page->pmc_width = !sim->is_arm && machine_core_pmu(sim->machine, -1) ? PMC_WIDTH : 0;
+	put_time(sim, event, page);
+	__atomic_fetch_add(&page->lock, 1, __ATOMIC_SEQ_CST);
+}
+
+/*
+ * The kernel rewrites it whenever the event goes on or off a counter. That has happened if the gap
+ * between the clock and the event's own time has grown, even if it is back where it was.
+ */
+static void update(struct sim *sim, struct watch *watch)
+{
+	const struct sim_event *event = watch->event;
+	struct page_state *shown = &watch->page;
+
+	if (!event_context(event)->running && !shown->stale)
+		return;
+	event_sync(sim->scheduler, event, sim->now_ns);
+	const struct totals totals = event_totals_at(event, sim->now_ns);
+	const uint64_t own_ns = event->state == STATE_ON ? totals.running_ns : totals.enabled_ns,
+		       gap_ns = event_is_enabled(event) ? sim->now_ns - own_ns : 0;
+
+	if (!shown->stale && shown->state == event->state && shown->counter == event->hw.counter &&
+	    shown->gap_ns == gap_ns)
+		return;
+	*shown = (struct page_state){ 0, gap_ns, event->hw.counter, event->state, false };
+	publish(sim, watch, &totals);
+}
+
+uint64_t pages_update(struct sim *sim)
+{
+	uint64_t next_ns = NO_DEADLINE;
+
+	FOR_EACH(struct watch, watch, &sim->mapped, in_mapped) {
+		const struct cpu_pmu *cpu_pmu = watch->event->pmu_context->cpu_pmu;
+
+		update(sim, watch);
+		if (event_context(watch->event)->running && event_is_enabled(watch->event) &&
+		    cpu_pmu && cpu_pmu_must_rotate(cpu_pmu))
+			next_ns = MIN(next_ns, cpu_pmu_next_tick(cpu_pmu, sim->now_ns));
+	}
+	return next_ns;
+}
+
+uint64_t sim_next_wakeup(struct sim *sim)
+{
+	sim_advance_to(sim, sim->now_ns);
+	const uint64_t page_ns = pages_update(sim);
+
+	return MIN(page_ns, timers_next(&sim->timers));
+}
+
+static uint64_t raw_rate(const struct sim *sim, const struct task *task, const struct pmu *pmu,
+			 uint64_t config)
+{
+	const struct signal signal = { pmu, config, 0 };
+	const struct rate usual =
+		default_rate(sim->machine, &signal, &(struct perf_event_attr){ 0 });
+
+	return rate_at(rate_in_context(sim, &task->context, &signal, &usual), sim->now_ns);
+}
+
+/* A byte for each metric: its share of the slots, in 255ths. */
+static uint64_t read_metrics(const struct sim *sim, const struct task *task, const struct pmu *pmu)
+{
+	const uint64_t slots = MAX(raw_rate(sim, task, pmu, TOPDOWN_SLOTS), 1);
+	uint64_t word = 0;
+
+	for (int i = 0; i < MIN(pmu->topdown_metrics, 64 / METRIC_BITS); i++) {
+		const uint128 rate =
+			raw_rate(sim, task, pmu, TOPDOWN_FIRST_METRIC + ((uint64_t)i << 8));
+
+		word |= (uint64_t)MIN((rate * UINT8_MAX + slots / 2) / slots, UINT8_MAX)
+			<< METRIC_BITS * i;
+	}
+	return word;
+}
+
+static uint64_t read_counter(const struct sim *sim, const struct cpu_pmu *cpu_pmu, int counter)
+{
+	for (size_t i = 0; i < cpu_pmu->hw.count; i++) {
+		const struct sim_event *event = OWNER(cpu_pmu->hw.on[i], struct sim_event, hw);
+		const bool shown = event->watch && event->watch->page.counter == counter;
+
+		if (event->hw.counter == counter)
+			return (count_rounded(event_totals_at(event, sim->now_ns).count) -
+				(shown ? event->watch->page.offset : 0)) &
+			       (BIT(PMC_WIDTH) - 1);
+	}
+	return 0;
+}
+
+int sim_rdpmc(struct sim *sim, int pid, uint32_t counter, uint64_t *value)
+{
+	const struct task *task = task_find(&sim->tasks, pid);
+
+	if (!task || !task->context.running || !task->origin->rdpmc_mappings)
+		return -EPERM;
+	const struct pmu *pmu = machine_core_pmu(sim->machine, task->context.cpu);
+	struct cpu_pmu *cpu_pmu = cpu_find_pmu(&sim->cpus[task->context.cpu], pmu, false);
+	const bool fixed = counter & RDPMC_FIXED;
+	const uint64_t number = (counter & ~RDPMC_FIXED) + (fixed ? FIRST_FIXED_COUNTER : 0);
+
+	if (!cpu_pmu)
+		return -EINVAL;
+	cpu_pmu_sync(sim->scheduler, cpu_pmu, sim->now_ns);
+	pages_update(sim);
+	if (counter == RDPMC_METRICS && pmu->topdown_metrics)
+		*value = read_metrics(sim, task, pmu);
+	else if (number < (fixed ? MAX_COUNTERS : FIRST_FIXED_COUNTER) &&
+		 pmu_counter_mask(pmu) & BIT(number))
+		*value = read_counter(sim, cpu_pmu, (int)number);
+	else
+		return -EINVAL;
+	return 0;
+}

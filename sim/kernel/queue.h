@@ -1,0 +1,65 @@
+/* The four passes that fill a PMU, and the order of the groups in each. */
+#ifndef PMUSIM_SIM_KERNEL_QUEUE_H
+#define PMUSIM_SIM_KERNEL_QUEUE_H
+
+#include "sim/kernel/event.h"
+#include "sim/sim.h"
+
+/* In order of rank. */
+enum pass { CPU_PINNED, TASK_PINNED, CPU_FLEXIBLE, TASK_FLEXIBLE, NR_PASSES };
+
+static inline enum rank pass_rank(enum pass pass)
+{
+	return pass < CPU_FLEXIBLE ? PINNED : FLEXIBLE;
+}
+
+static inline bool pass_is_of_task(enum pass pass)
+{
+	return pass == TASK_PINNED || pass == TASK_FLEXIBLE;
+}
+
+static inline enum pass event_pass(const struct sim_event *event)
+{
+	if (event_context(event)->task)
+		return event_rank(event) == PINNED ? TASK_PINNED : TASK_FLEXIBLE;
+	return event_rank(event) == PINNED ? CPU_PINNED : CPU_FLEXIBLE;
+}
+
+/* Where a pass keeps what it has placed; NULL if it is a task's and there is none. */
+static inline struct pmu_context *pass_context(struct cpu_pmu *cpu_pmu, enum pass pass)
+{
+	return pass_is_of_task(pass) ? cpu_pmu->task : &cpu_pmu->own;
+}
+
+/* The same for an event, even while its task is on no CPU. */
+static inline struct pmu_context *event_pass_context(const struct sim_event *event)
+{
+	return event_context(event)->cgroup ? &event->pmu_context->cpu_pmu->own
+					    : event->pmu_context;
+}
+
+/* Several queues, read as one: Linux's visit_groups_merge(). They must not change meanwhile. */
+struct queue_reader {
+	size_t count;
+	struct {
+		const struct link *queue;
+		struct sim_event *next;
+	} places[MAX_CGROUP_DEPTH + 3];
+};
+
+/* `pmu_context` may be NULL. */
+void queue_reader_add(struct queue_reader *reader, const struct pmu_context *pmu_context,
+		      enum rank rank);
+
+/* Starts on the groups of a pass: for the CPU's, those of its running cgroups too. */
+struct queue_reader *queue_reader_of(struct queue_reader *reader, const struct cpu_pmu *cpu_pmu,
+				     enum pass pass);
+struct sim_event *queue_reader_next(struct queue_reader *reader);
+
+#define FOR_EACH_QUEUED(leader, reader) \
+	for (struct sim_event * leader; ((leader) = queue_reader_next(reader));)
+
+/* The queue whose first group a CPU's rotation sends to the back when none is on; or NULL. */
+const struct pmu_context *first_flexible_context(const struct cpu_pmu *cpu_pmu);
+
+#endif

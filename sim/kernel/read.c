@@ -1,0 +1,111 @@
+#include "sim/kernel/read.h"
+
+#include "core/abi/readout.h"
+#include "sim/kernel/skip.h"
+#include "sim/kernel/watch.h"
+
+struct totals event_settle(struct sim *sim, struct sim_event *event)
+{
+	const struct totals totals = family_totals_at(sim->scheduler, event, sim->now_ns);
+
+	event_account_enabled(event, sim->now_ns);
+	FOR_EACH_COPY(copy, event)
+		event_account_enabled(copy, sim->now_ns);
+	return totals;
+}
+
+static struct totals own_totals(struct sim *sim, struct sim_event *event)
+{
+	event_sync(sim->scheduler, event, sim->now_ns);
+	return event_totals_at(event, sim->now_ns);
+}
+
+static uint64_t *put_times(uint64_t *out, uint64_t format, const struct totals *totals)
+{
+	if (format & PERF_FORMAT_TOTAL_TIME_ENABLED)
+		*out++ = totals->enabled_ns;
+	if (format & PERF_FORMAT_TOTAL_TIME_RUNNING)
+		*out++ = totals->running_ns;
+	return out;
+}
+
+static uint64_t *put_count(struct sim *sim, uint64_t *out, const struct totals *totals)
+{
+	sim->wrapped |= totals_wrapped(totals);
+	*out = count_rounded(totals->count);
+	return out + 1;
+}
+
+static uint64_t *put_ids(uint64_t *out, uint64_t format, const struct sim_event *event)
+{
+	const struct sim_event *primary = event_parent(event) ? event_parent(event) : event;
+
+	if (format & PERF_FORMAT_ID)
+		*out++ = primary->id;
+	if (format & PERF_FORMAT_LOST)
+		*out++ = primary->watch ? primary->watch->lost : 0;
+	return out;
+}
+
+static size_t encode(struct sim *sim, struct sim_event *event,
+		     struct totals (*get)(struct sim *sim, struct sim_event *event),
+		     uint64_t *words)
+{
+	const uint64_t format = event_attr(event)->read_format;
+	uint64_t *out = words;
+
+	if (!(format & PERF_FORMAT_GROUP)) {
+		const struct totals totals = get(sim, event);
+
+		out = put_times(put_count(sim, out, &totals), format, &totals);
+		return (size_t)(put_ids(out, format, event) - words);
+	}
+	*out++ = group_size(event->leader);
+	FOR_EACH_IN_GROUP(each, event->leader) {
+		const struct totals totals = get(sim, each);
+
+		if (each == event->leader)
+			out = put_times(out, format, &totals);
+		out = put_ids(put_count(sim, out, &totals), format, each);
+	}
+	return (size_t)(out - words);
+}
+
+size_t event_read_own(struct sim *sim, struct sim_event *event, uint64_t *words)
+{
+	return encode(sim, event, own_totals, words);
+}
+
+/* Linux 6.12, __perf_read_group_add(). */
+static bool a_copy_differs(const struct sim_event *leader)
+{
+	const size_t size = group_size(leader);
+
+	FOR_EACH_COPY(copy, leader)
+		if (copy->family->group_generation != leader->family->group_generation ||
+		    group_size(copy) != size)
+			return true;
+	return false;
+}
+
+int event_read(struct sim *sim, struct sim_event *event, uint64_t *words, size_t size)
+{
+	const uint64_t format = event_attr(event)->read_format;
+	const bool group = format & PERF_FORMAT_GROUP;
+
+	if (event->state == STATE_ERROR)
+		return 0;
+	if (size < readout_size(format, group ? group_size(event->leader) : 1))
+		return -ENOSPC;
+	if (group && sim_has(sim, RULE_GROUP_READ_ECHILD) && a_copy_differs(event->leader))
+		return -ECHILD;
+	return (int)(encode(sim, event, event_settle, words) * sizeof(*words));
+}
+
+int totals_read(struct sim *sim, const struct totals *totals, uint64_t *words, size_t size)
+{
+	if (size < readout_size(FORMAT_TIMES, 1))
+		return -ENOSPC;
+	put_times(put_count(sim, words, totals), FORMAT_TIMES, totals);
+	return (int)readout_size(FORMAT_TIMES, 1);
+}

@@ -1,0 +1,83 @@
+#include "sim/kernel/remove.h"
+
+#include "sim/kernel/install.h"
+#include "sim/kernel/watch.h"
+
+/* Each member goes to the back of the old group's queue; one that is on stays on. */
+static void promote(struct sim *sim, struct sim_event *member)
+{
+	struct cpu_pmu *cpu_pmu = member->pmu_context->cpu_pmu;
+
+	link_remove(&member->siblings);
+	if (member->spec->config.needs_leader) {
+		event_sched_out(sim->scheduler, member, sim->now_ns);
+		event_set_state(member, MIN(member->state, STATE_ERROR), sim->now_ns);
+	}
+	member->leader = member;
+	group_enqueue(sim->scheduler, member);
+	if (member->state == STATE_ON)
+		list_append(&event_pass_context(member)->on[FLEXIBLE], &member->in_on);
+	else if (member->state == STATE_WAITING && cpu_pmu)
+		cpu_pmu->unplaced = true;
+}
+
+void event_detach(struct sim *sim, struct sim_event *event, enum state state)
+{
+	struct sim_event *member;
+
+	if (event->detached)
+		return;
+	event_touch(sim, event);
+	event_sched_out(sim->scheduler, event, sim->now_ns);
+	event_set_state(event, MIN(event->state, state), sim->now_ns);
+	while ((member = event_after(event, event)))
+		promote(sim, member);
+	if (event->leader != event && event->leader->family)
+		event->leader->family->group_generation++;
+	link_remove(&event->siblings);
+	link_remove(&event->in_queue);
+	event->leader = event;
+	event->detached = true;
+	event_count_in(event, -1);
+}
+
+bool event_has_ended(const struct sim_event *event)
+{
+	return event->state == STATE_EXITED && !copy_after(event, NULL);
+}
+
+void event_tell_end(const struct sim *sim, const struct sim_event *event)
+{
+	if (event->watch && event_has_ended(event))
+		watch_notify(sim, event->watch, (struct notice){ .kind = NOTICE_WAKEUP });
+}
+
+static void leave_parent(const struct sim *sim, struct sim_event *copy, struct sim_event *parent)
+{
+	totals_add(&parent->family->gone, &copy->own);
+	parent->strayed |= copy->strayed;
+	parent->was_enabled |= copy->was_enabled;
+	if (!parent->miss) {
+		parent->miss = copy->miss;
+		parent->miss_stands = copy->miss_stands;
+	}
+	link_remove(&copy->family->in_parent);
+	event_tell_end(sim, parent);
+}
+
+void event_destroy(struct sim *sim, struct sim_event *event)
+{
+	struct task *task = event_context(event)->task;
+	struct sim_event *copy;
+
+	if (event->watch)
+		event->watch->handle = -1;
+	while ((copy = copy_after(event, NULL)))
+		event_destroy(sim, copy);
+	event_detach(sim, event, STATE_EXITED);
+	if (event_parent(event))
+		leave_parent(sim, event, event_parent(event));
+	event_free(sim, event);
+	if (task)
+		task_release_if_done(task);
+}

@@ -1,0 +1,273 @@
+#include "sim/kernel/sched.h"
+
+/* A log that ran out of memory marks its arena, and is then not used. */
+static int log_span(struct span_log *log, struct sim_event *event, uint64_t now_ns)
+{
+	PUSH(log->arena, log->spans,
+	     (struct logged_span){ event,
+				   { event->running_stamp, now_ns - event->running_stamp } });
+	return 0;
+}
+
+void sched_account(struct scheduler *s, struct sim_event *event, uint64_t now_ns)
+{
+	if (s->log && event->rate->phases && event->state == STATE_ON &&
+	    now_ns > event->running_stamp)
+		log_span(s->log, event, now_ns);
+	event_account_running(event, now_ns);
+}
+
+void group_enqueue(struct scheduler *s, struct sim_event *leader)
+{
+	link_remove(&leader->in_queue);
+	list_append(&leader->pmu_context->queues[event_rank(leader)], &leader->in_queue);
+	leader->index = ++s->last_index;
+}
+
+void event_sched_out(struct scheduler *s, struct sim_event *event, uint64_t now_ns)
+{
+	struct cpu_pmu *cpu_pmu = event->pmu_context->cpu_pmu;
+
+	if (event->state != STATE_ON)
+		return;
+	sched_account(s, event, now_ns);
+	event->state = STATE_WAITING;
+	link_remove(&event->in_on);
+	if (event->hw.counter != NO_COUNTER)
+		hw_events_remove(&cpu_pmu->hw, &event->hw);
+	cpu_pmu->hardware_on -= event_is_hardware(event);
+	if (event_attr(event)->exclusive || !cpu_pmu->hardware_on)
+		cpu_pmu->exclusive = NULL;
+}
+
+void group_sched_out(struct scheduler *s, struct sim_event *leader, uint64_t now_ns)
+{
+	if (leader->state == STATE_ON)
+		FOR_EACH_IN_GROUP(event, leader)
+			event_sched_out(s, event, now_ns);
+}
+
+static void group_sched_in(struct cpu_pmu *cpu_pmu, struct sim_event *leader, uint64_t now_ns)
+{
+	if (leader->state != STATE_ON)
+		list_append(&event_pass_context(leader)->on[event_rank(leader)], &leader->in_on);
+	FOR_EACH_IN_GROUP(event, leader) {
+		if (event->state != STATE_WAITING)
+			continue;
+		event->state = STATE_ON;
+		event->running_stamp = now_ns;
+		cpu_pmu->hardware_on += event_is_hardware(event);
+	}
+	leader->miss_stands = false;
+}
+
+static bool may_go_on(const struct sim_event *leader, int cpu)
+{
+	return leader->state > STATE_OFF && event_matches(leader, cpu);
+}
+
+void group_sched_in_software(struct sim_event *leader, uint64_t now_ns)
+{
+	const struct context *context = event_context(leader);
+
+	if (context->running && may_go_on(leader, context->cpu))
+		group_sched_in(leader->pmu_context->cpu_pmu, leader, now_ns);
+}
+
+static void look_at_siblings(struct cpu_pmu *cpu_pmu)
+{
+	struct hw_events *hw = &cpu_pmu->hw;
+
+	hw->sibling_used = hw->sibling_corrupting = 0;
+	for (const struct cpu_pmu *other = cpu_pmu->sibling; other != cpu_pmu;
+	     other = other->sibling) {
+		for (size_t i = 0; i < other->hw.count; i++) {
+			const uint64_t taken = hw_event_footprint(other->hw.on[i]);
+
+			hw->sibling_used |= taken;
+			hw->sibling_corrupting |=
+				other->hw.on[i]->claim->corrupts_sibling ? taken : 0;
+		}
+	}
+}
+
+/* A group goes on whole or not at all. If not, `failure` says more. */
+static bool take_hardware(const struct scheduler *s, struct sched_failure *failure)
+{
+	struct cpu_pmu *cpu_pmu = failure->cpu_pmu;
+	struct sim_event *leader = failure->leader;
+	const bool exclusive = event_attr(leader)->exclusive;
+	struct hw_event *events[MAX_COUNTERS + 1];
+	size_t count = 0;
+
+	failure->needs_whole_pmu = exclusive && cpu_pmu->hardware_on &&
+				   !kernel_has(s->kernel, RULE_EXCLUSIVE_OWN_PASS);
+	failure->excluded =
+		cpu_pmu->exclusive || failure->needs_whole_pmu ||
+		(exclusive && !list_is_empty(&event_pass_context(leader)->on[event_rank(leader)]));
+	if (failure->excluded)
+		return false;
+	FOR_EACH_IN_GROUP(event, leader)
+		if (event->hw.claim->counters && event->state > STATE_OFF &&
+		    count < COUNT_OF(events))
+			events[count++] = &event->hw;
+	if (hw_events_add(&cpu_pmu->hw, events, count))
+		return false;
+	if (exclusive)
+		cpu_pmu->exclusive = leader;
+	return true;
+}
+
+static bool try_group(const struct scheduler *s, struct sched_failure *failure, uint64_t now_ns)
+{
+	if (failure->cpu_pmu->pmu->driver != DRIVER_SOFTWARE && !take_hardware(s, failure))
+		return false;
+	group_sched_in(failure->cpu_pmu, failure->leader, now_ns);
+	return true;
+}
+
+/* A pinned group that fails enters the error state, and so does every one after it. */
+static void place_pinned(struct scheduler *s, struct cpu_pmu *cpu_pmu, struct queue_reader *groups,
+			 uint64_t now_ns)
+{
+	const struct sim_event *failed = NULL;
+
+	FOR_EACH_QUEUED(leader, groups) {
+		struct sched_failure failure = { cpu_pmu, leader, failed, .first_in_pass = true };
+
+		if (!may_go_on(leader, cpu_pmu->cpu) || (!failed && try_group(s, &failure, now_ns)))
+			continue;
+		s->on_failure(s->listener, &failure);
+		event_set_state(leader, STATE_ERROR, now_ns);
+		if (!failed && kernel_has(s->kernel, RULE_PINNED_FAILURE_ENDS_PASS))
+			failed = leader;
+	}
+}
+
+/* The first group that fails ends the pass, even if later ones would fit. */
+static void place_flexible(struct scheduler *s, struct cpu_pmu *cpu_pmu, enum pass pass,
+			   bool timer_runs, uint64_t now_ns)
+{
+	struct pmu_context *pmu_context = pass_context(cpu_pmu, pass);
+	struct queue_reader groups;
+
+	if (!pmu_context)
+		return;
+	look_at_siblings(cpu_pmu);
+	queue_reader_of(&groups, cpu_pmu, pass);
+	FOR_EACH_QUEUED(leader, &groups) {
+		struct sched_failure failure = {
+			cpu_pmu, leader, .first_in_pass = list_is_empty(&pmu_context->on[FLEXIBLE])
+		};
+
+		if (!may_go_on(leader, cpu_pmu->cpu) || try_group(s, &failure, now_ns))
+			continue;
+		s->on_failure(s->listener, &failure);
+		if (failure.excluded && !kernel_has(s->kernel, RULE_EXCLUSIVE_ENDS_PASS))
+			continue;
+		pmu_context->must_rotate = !failure.excluded || timer_runs ||
+					   kernel_has(s->kernel, RULE_EXCLUSIVE_STARTS_TIMER);
+		return;
+	}
+}
+
+void pass_sched_in(struct scheduler *s, struct cpu_pmu *cpu_pmu, enum pass pass, uint64_t now_ns)
+{
+	struct queue_reader groups;
+
+	if (pass_rank(pass) == FLEXIBLE) {
+		place_flexible(s, cpu_pmu, pass, false, now_ns);
+		return;
+	}
+	look_at_siblings(cpu_pmu);
+	place_pinned(s, cpu_pmu, queue_reader_of(&groups, cpu_pmu, pass), now_ns);
+}
+
+void pass_sched_out(struct scheduler *s, struct cpu_pmu *cpu_pmu, enum pass pass, uint64_t now_ns)
+{
+	struct pmu_context *pmu_context = pass_context(cpu_pmu, pass);
+
+	if (!pmu_context)
+		return;
+	FOR_EACH(struct sim_event, leader, &pmu_context->on[pass_rank(pass)], in_on)
+		group_sched_out(s, leader, now_ns);
+	if (pass_rank(pass) == FLEXIBLE)
+		pmu_context->must_rotate = false;
+}
+
+void cpu_pmu_restart(struct cpu_pmu *cpu_pmu)
+{
+	for (size_t i = 0; i < cpu_pmu->hw.count; i++)
+		cpu_pmu->hw.on[i]->last_counter = cpu_pmu->hw.on[i]->counter;
+}
+
+void cpu_pmu_resched(struct scheduler *s, struct cpu_pmu *cpu_pmu, enum pass first, uint64_t now_ns)
+{
+	for (enum pass pass = first; pass < NR_PASSES; pass++)
+		pass_sched_out(s, cpu_pmu, pass, now_ns);
+	for (enum pass pass = first; pass < NR_PASSES; pass++)
+		pass_sched_in(s, cpu_pmu, pass, now_ns);
+	cpu_pmu_restart(cpu_pmu);
+}
+
+/*
+ * Of a task's groups, the first for any CPU, else the first for this one. Before Linux 6.2, the
+ * first for the lowest CPU, even though it cannot run here.
+ */
+static struct sim_event *first_of_task(const struct scheduler *s, const struct link *queue, int cpu)
+{
+	const bool own_cpu_only = kernel_has(s->kernel, RULE_QUEUE_PER_PMU);
+	struct sim_event *bound = NULL;
+
+	FOR_EACH_GROUP(leader, queue) {
+		if (leader->cpu < 0)
+			return leader;
+		if ((!bound || leader->cpu < bound->cpu) && (leader->cpu == cpu || !own_cpu_only))
+			bound = leader;
+	}
+	return bound;
+}
+
+/* The first group that is on goes to the back; if none is, the first in the queue does. */
+static struct sim_event *next_to_rotate(const struct scheduler *s, struct cpu_pmu *cpu_pmu,
+					enum pass pass)
+{
+	struct pmu_context *pmu_context = pass_context(cpu_pmu, pass);
+
+	if (!pmu_context || !pmu_context->must_rotate)
+		return NULL;
+	pmu_context->must_rotate = false;
+	if (!list_is_empty(&pmu_context->on[FLEXIBLE]))
+		return OWNER(pmu_context->on[FLEXIBLE].next, struct sim_event, in_on);
+	if (pass == TASK_FLEXIBLE)
+		return first_of_task(s, &pmu_context->queues[FLEXIBLE], cpu_pmu->cpu);
+	const struct pmu_context *first = first_flexible_context(cpu_pmu);
+
+	return first ? OWNER(first->queues[FLEXIBLE].next, struct sim_event, in_queue) : NULL;
+}
+
+bool cpu_pmu_rotate(struct scheduler *s, struct cpu_pmu *cpu_pmu, uint64_t now_ns, bool forget)
+{
+	const size_t count = forget ? cpu_pmu->hw.count : 0;
+	struct hw_event *before[MAX_COUNTERS];
+	struct sim_event *of_cpu = next_to_rotate(s, cpu_pmu, CPU_FLEXIBLE),
+			 *of_task = next_to_rotate(s, cpu_pmu, TASK_FLEXIBLE);
+
+	if (!of_cpu && !of_task)
+		return false;
+	for (size_t i = 0; i < count; i++)
+		before[i] = cpu_pmu->hw.on[i];
+	pass_sched_out(s, cpu_pmu, TASK_FLEXIBLE, now_ns);
+	if (of_cpu) {
+		pass_sched_out(s, cpu_pmu, CPU_FLEXIBLE, now_ns);
+		group_enqueue(s, of_cpu);
+		place_flexible(s, cpu_pmu, CPU_FLEXIBLE, true, now_ns);
+	}
+	if (of_task)
+		group_enqueue(s, of_task);
+	place_flexible(s, cpu_pmu, TASK_FLEXIBLE, true, now_ns);
+	cpu_pmu_restart(cpu_pmu);
+	for (size_t i = 0; i < count; i++)
+		before[i]->last_counter = before[i]->counter;
+	return true;
+}

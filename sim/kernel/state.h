@@ -1,0 +1,82 @@
+/* The whole simulated kernel. It only holds the parts, each of which has a header of its own. */
+#ifndef PMUSIM_SIM_KERNEL_STATE_H
+#define PMUSIM_SIM_KERNEL_STATE_H
+
+#include "sim/kernel/cpu.h"
+#include "sim/kernel/handle.h"
+#include "sim/kernel/sched.h"
+#include "sim/syscall.h"
+#include "sim/workload/workloads.h"
+
+/* A record's size has 16 bits. */
+enum { MAX_RECORD_WORDS = UINT16_MAX / sizeof(uint64_t) };
+
+/* Room for the record that is being built. */
+struct record {
+	uint64_t words[MAX_RECORD_WORDS];
+	size_t count;
+};
+
+struct sim {
+	struct backend backend;
+	const struct machine *machine;
+	const struct pmu *software;
+	struct kernel_abi abi;
+	bool is_arm;
+	struct observer observer;
+	struct arena arena;
+	struct map labels;
+	strings label_texts;
+
+	uint64_t now_ns;
+	uint64_t horizon_ns; /* where the advance in progress ends */
+	uint64_t wait_ends_ns;
+	struct timers timers;
+	bool wrapped;
+
+	/* What can change while it runs, copied from the machine. */
+	struct cpuset online;
+	struct cpuset **pmu_cpus; /* by PMU; NULL until hotplug changes it */
+	uint64_t *intervals_ns; /* by PMU */
+	uint64_t descriptor_limit;
+	bool watchdog;
+
+	struct scheduler *scheduler;
+	struct sim_cpu *cpus;
+	struct link contexts, shared_cpus;
+	struct task_table tasks;
+	struct cgroups cgroups;
+	struct workloads workloads;
+	struct specs specs;
+	struct handles handles;
+	VEC(struct group_entry) group_view; /* room for what a driver is shown */
+	VEC(struct rival_events *) rivals;
+	VEC(struct bperf_entry *) shared_counters;
+	uint64_t last_id;
+	int nr_rivals;
+	struct miss refusal;
+
+	/* Sampling. */
+	size_t nr_watches, nr_mapping_watches;
+	struct link mapped; /* the watches whose page a program can see */
+	uint64_t locked_pages, spare_ring_bytes;
+	struct record *record;
+};
+
+static inline size_t pmu_index(const struct sim *sim, const struct pmu *pmu)
+{
+	return (size_t)(pmu - sim->machine->hardware.pmus.v);
+}
+
+static inline bool sim_has(const struct sim *sim, enum kernel_rule rule)
+{
+	return kernel_has(&sim->machine->kernel, rule);
+}
+
+/* A copy that lasts, and is the same pointer for the same text. It may mark the arena as failed. */
+const char *sim_intern(struct sim *sim, const char *label);
+
+/* A system call's own time passes before it takes effect. */
+struct sim *sim_begin_call(struct backend *backend);
+
+#endif

@@ -1,0 +1,36 @@
+/* Arm's PMUv3. */
+#include "sim/pmu/common.h"
+
+enum { CHAIN_EVENT = 0x1e };
+
+static int configure(struct newcomer *event)
+{
+	const struct pmu *pmu = newcomer_pmu(event);
+
+	TRY(find_signal(event));
+	if (event->attr->branch_sample_type)
+		return refuse(event->miss, -EOPNOTSUPP, REASON_UNSUPPORTED,
+			      "this CPU has no branch stack");
+	if (event->config.signal.config == CHAIN_EVENT)
+		return refuse(
+			event->miss, -EINVAL, REASON_UNSUPPORTED,
+			"the CHAIN event is the driver's own; ask for a 64-bit count with long=1");
+	if (event->attr->exclude_idle)
+		return refuse(event->miss, -EOPNOTSUPP, REASON_UNSUPPORTED,
+			      "this PMU cannot leave idle time out");
+	if (newcomer_term(event, "threshold") > (uint64_t)pmu_capability(pmu, "threshold_max"))
+		return refuse(event->miss, -EINVAL, REASON_UNSUPPORTED,
+			      "its threshold is above this PMU's threshold_max");
+	claim_counters(event, newcomer_term(event, "long") && !pmu->long_counters);
+	return 0;
+}
+
+/* Linux 6.12, validate_event(): even a leader or a newcomer is left out while it is disabled. */
+static bool validates(const struct group_entry *entry)
+{
+	return entry->enabled || entry->awaits_exec;
+}
+
+const struct driver_ops arm_driver = { .configure = configure,
+				       .validates = validates,
+				       .assign = assign_in_order };

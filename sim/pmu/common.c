@@ -1,0 +1,121 @@
+#include "sim/pmu/common.h"
+
+#include "core/machine/match.h"
+
+#define EVEN_COUNTERS UINT64_C(0x55555555)
+
+const struct cpuset *newcomer_pmu_cpus(const struct newcomer *event, const struct pmu *pmu)
+{
+	const struct cpuset *changed =
+		event->pmu_cpus ? event->pmu_cpus[pmu - event->machine->hardware.pmus.v] : NULL;
+
+	return changed ? changed : &pmu->cpus;
+}
+
+uint64_t newcomer_term(const struct newcomer *event, const char *name)
+{
+	const struct format *format = pmu_format(newcomer_pmu(event), name);
+	const uint64_t config =
+		attr_is_generic(event->attr) ? event->config.signal.config : event->attr->config;
+	const struct encoding encoding = { { config, event->attr->config1 } };
+
+	return format ? format_get(format, &encoding) : 0;
+}
+
+int find_signal(struct newcomer *event)
+{
+	const struct pmu *pmu = newcomer_pmu(event);
+	const int err = signal_of(event->attr, pmu, &event->config.signal);
+
+	return err ? refuse(event->miss, err, REASON_UNSUPPORTED,
+			    pmu->gap ? pmu->gap : "this CPU has no such generic event")
+		   : 0;
+}
+
+void claim_counters(struct newcomer *event, bool pair)
+{
+	const struct pmu *pmu = newcomer_pmu(event);
+	const struct selector selector = {
+		event->config.signal.config, (int)event->attr->precise_ip,
+		event->attr->sample_type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT)
+	};
+	struct hw_claim *claim = &event->config.claim;
+	const struct constraint *rule = pmu_constraint_for(pmu, selector, &claim->counters);
+
+	claim->pair = pair || (rule && rule->pair);
+	claim->overlap = rule && rule->overlap;
+	claim->corrupts_sibling = rule && rule->corrupts_sibling && event->machine->hardware.smt;
+	if (claim->pair) /* an even counter that has a next one */
+		claim->counters &=
+			~GENERAL_COUNTERS | ((BIT(pmu->counters) - 1) >> 1 & EVEN_COUNTERS);
+}
+
+int configure_listed(struct newcomer *event)
+{
+	const struct pmu *pmu = newcomer_pmu(event);
+	const aliases *lists[] = { &pmu->aliases, &pmu->catalog };
+	struct diag unused;
+
+	TRY(find_signal(event));
+	for (size_t l = 0; l < COUNT_OF(lists); l++) {
+		for (size_t i = 0; i < lists[l]->n; i++) {
+			struct encoding encoding = { 0 };
+
+			if (!pmu_encode(pmu, lists[l]->v[i].terms, &encoding, NOWHERE, &unused) &&
+			    encoding.config[0] == event->attr->config)
+				return 0;
+		}
+	}
+	return refuse(event->miss, -EINVAL, REASON_UNSUPPORTED, "this PMU has no such counter");
+}
+
+int check_plain_counting(const struct newcomer *event, int sampling_err)
+{
+	const struct perf_event_attr *attr = event->attr;
+
+	if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv || attr->exclude_idle ||
+	    attr->exclude_host || attr->exclude_guest)
+		return refuse_as_invalid(event->miss,
+					 "its PMU cannot tell privilege levels apart, so it takes "
+					 "no u, k, h, G, H or I modifier");
+	if (attr->sample_period)
+		return refuse(event->miss, sampling_err, REASON_UNSUPPORTED,
+			      "its PMU has no interrupt, so it cannot sample");
+	return 0;
+}
+
+static int find_domain(struct newcomer *event, struct domain_rules rules)
+{
+	const struct pmu *pmu = newcomer_pmu(event);
+	const struct cpuset *cpus = newcomer_pmu_cpus(event, pmu);
+
+	if (cpuset_has(cpus, event->cpu))
+		return 0;
+	const bool offline = !cpuset_has(event->online, event->cpu);
+
+	if (!offline || !rules.needs_online) {
+		FOR_EACH_CPU(cpu, cpus) {
+			if (!machine_same_domain(event->machine, pmu->scope, cpu, event->cpu))
+				continue;
+			if (!rules.stays)
+				event->cpu = cpu;
+			return 0;
+		}
+	}
+	return offline ? refuse(event->miss, -ENODEV, REASON_OFFLINE, "its CPU is offline")
+		       : refuse(event->miss, -ENODEV, REASON_WRONG_CPU,
+				"this PMU belongs to another socket");
+}
+
+int check_domain(struct newcomer *event, struct domain_rules rules)
+{
+	const bool needs_cpu = pmu_needs_cpu(newcomer_pmu(event));
+
+	if (needs_cpu && event->cpu >= 0)
+		TRY(find_domain(event, rules));
+	if (needs_cpu && event->for_task)
+		return refuse(event->miss, -EINVAL, REASON_NEEDS_CPU,
+			      "its PMU counts for a part of the machine, never for a task: it "
+			      "needs -a or -C");
+	return check_plain_counting(event, rules.sampling_err);
+}

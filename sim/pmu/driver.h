@@ -1,0 +1,57 @@
+/* What a kind of driver decides. A new driver is one file, and one row in driver.c. */
+#ifndef PMUSIM_SIM_PMU_DRIVER_H
+#define PMUSIM_SIM_PMU_DRIVER_H
+
+#include "core/machine/machine.h"
+#include "core/machine/signal.h"
+#include "sim/pmu/miss.h"
+
+/* What a driver makes of an attr. */
+struct hw_config {
+	struct signal signal;
+	struct hw_claim claim;
+	bool needs_leader, uses_branch_stack, logs_branch_counters;
+};
+
+/* An event of a group, as a driver sees it. */
+struct group_entry {
+	const struct perf_event_attr *attr;
+	const struct hw_config *config;
+	bool enabled;
+	bool awaits_exec; /* it is disabled until then */
+};
+
+/* An event that is being opened. */
+struct newcomer {
+	const struct machine *machine;
+	const struct perf_event_attr *attr;
+	bool for_task, privileged;
+	int cpu; /* a driver may move it */
+	const struct cpuset *online;
+	/* For each PMU, what hotplug has made of its CPUs; NULL where it has not touched them. */
+	struct cpuset *const *pmu_cpus;
+	/* Its leader and the members so far; none if it leads. */
+	const struct group_entry *group;
+	size_t group_size;
+
+	struct hw_config config;
+	struct miss *miss;
+};
+
+/* All but `configure` may be NULL. Each returns the kernel's errno, and fills in the miss. */
+struct driver_ops {
+	/* Checks the attr and fills in the config, whose signal has only its PMU so far. */
+	int (*configure)(struct newcomer *event);
+	int (*check_target)(struct newcomer *event);
+	int (*check_group)(const struct newcomer *event);
+	/* Whether validation counts an event, if that is not simply "first, last or enabled". */
+	bool (*validates)(const struct group_entry *entry);
+	bool (*assign)(struct assignment *a);
+};
+
+extern const struct driver_ops software_driver, msr_driver, x86_driver, arm_driver, uncore_driver,
+	amd_uncore_driver, free_running_driver, unmodelled_driver;
+
+const struct driver_ops *driver_of(const struct pmu *pmu);
+
+#endif

@@ -1,0 +1,109 @@
+#include "sim/pmu/init.h"
+
+#include "core/machine/match.h"
+#include "sim/pmu/common.h"
+#include "sim/pmu/trial.h"
+
+int pmu_configure(struct newcomer *event, const struct pmu *pmu)
+{
+	const char *label = event->config.claim.label;
+
+	event->config = (struct hw_config){ .signal.pmu = pmu,
+					    .claim = { .label = label,
+						       .register_index = NO_REGISTER,
+						       .alternate_register = NO_REGISTER } };
+	event->miss->pmu = pmu;
+	return driver_of(pmu)->configure(event);
+}
+
+/*
+ * Linux 6.12, validate_group() of each driver: the trial PMU starts empty, so the watchdog's
+ * counter looks free, and disabled members are left out. Such a group opens and never runs.
+ */
+static int check_fits_alone(const struct newcomer *event, const struct driver_ops *driver)
+{
+	const struct group_entry itself = { event->attr, &event->config, !event->attr->disabled,
+					    event->attr->enable_on_exec };
+	const struct pmu *pmu = newcomer_pmu(event);
+	const bool may_mix = pmu->driver == DRIVER_X86 &&
+			     !kernel_has(&event->machine->kernel, RULE_GROUP_ON_ONE_PMU);
+	struct hw_claim claims[MAX_COUNTERS + 1];
+	struct hw_event events[MAX_COUNTERS + 1];
+	struct trial trial;
+	size_t count = 0;
+
+	for (size_t i = 0; i <= event->group_size && count < COUNT_OF(events); i++) {
+		const struct group_entry *entry =
+			i < event->group_size ? &event->group[i] : &itself;
+		const struct signal *signal = &entry->config->signal;
+
+		if (!(signal->pmu == pmu || (may_mix && pmu_is_core(signal->pmu))) ||
+		    !(driver->validates ? driver->validates(entry)
+					: !i || entry == &itself || entry->enabled))
+			continue;
+		claims[count] = entry->config->claim;
+		if (signal->pmu !=
+		    pmu) /* it is taken for an event of the newcomer's kind of core */
+			claims[count].counters =
+				pmu_counters_for(pmu, signal->config, (int)entry->attr->precise_ip);
+		events[count] = hw_event_of(&claims[count]);
+		count++;
+	}
+	trial_init(&trial, pmu, true);
+	if (!trial_add(&trial, events, count))
+		return 0;
+	trial_probe(&trial, events, count, event->miss);
+	return -EINVAL;
+}
+
+static bool serves_cpu(const struct newcomer *event, const struct pmu *pmu)
+{
+	return !pmu_is_core(pmu) || event->cpu < 0 || !machine_is_hybrid(event->machine) ||
+	       cpuset_has(newcomer_pmu_cpus(event, pmu), event->cpu);
+}
+
+static int init_on(struct newcomer *event, const struct pmu *pmu)
+{
+	const struct driver_ops *driver = driver_of(pmu);
+
+	event->miss->pmu = pmu;
+	if (!serves_cpu(event, pmu))
+		return cpuset_has(event->online, event->cpu)
+			       ? refuse(event->miss, -ENOENT, REASON_WRONG_CPU,
+					"its PMU belongs to the other kind of core")
+			       : refuse(event->miss, -ENOENT, REASON_OFFLINE, "its CPU is offline");
+	TRY(pmu_configure(event, pmu));
+	if (driver->check_target)
+		TRY(driver->check_target(event));
+	if (driver->check_group)
+		TRY(driver->check_group(event));
+	if (!pmu_has_counters(pmu))
+		return 0;
+	if (!event->config.claim.counters)
+		return refuse(event->miss, -EINVAL, REASON_UNSUPPORTED,
+			      "no counter of this PMU can count it");
+	return pmu->validates_groups ? check_fits_alone(event, driver) : 0;
+}
+
+/* A generic event that names no PMU is offered to each core PMU in turn. */
+int pmu_init_event(struct newcomer *event)
+{
+	const struct machine *machine = event->machine;
+	const uint32_t named = (uint32_t)(event->attr->config >> EXTENDED_TYPE_SHIFT);
+	const struct pmu *pmu = machine_pmu_for(
+		machine, event->attr, cpuset_has(event->online, event->cpu) ? event->cpu : -1);
+	int err = pmu ? init_on(event, pmu)
+		      : refuse(event->miss, -ENOENT, REASON_UNSUPPORTED,
+			       "this machine has no PMU of that type");
+
+	if (err != -ENOENT || !attr_is_generic(event->attr) ||
+	    (named && machine_pmu_of_type(machine, named)))
+		return err;
+	for (size_t i = 0; err == -ENOENT && i < machine->hardware.pmus.n; i++) {
+		const struct pmu *other = &machine->hardware.pmus.v[i];
+
+		if (other != pmu && pmu_is_core(other) && serves_cpu(event, other))
+			err = init_on(event, other);
+	}
+	return err;
+}

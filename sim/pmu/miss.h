@@ -1,0 +1,42 @@
+/* The facts of a refusal or a failed placement, as they stood when it happened. */
+#ifndef PMUSIM_SIM_PMU_MISS_H
+#define PMUSIM_SIM_PMU_MISS_H
+
+#include "sim/pmu/hw_events.h"
+#include "sim/reason.h"
+
+enum { MAX_HOLDERS = 8 };
+
+/* It has no padding, so that equal ones are equal bytes. */
+struct miss {
+	const struct pmu *pmu;
+	const char *member; /* the first event that did not fit */
+	const char *culprit; /* the pinned user, or the group in the way */
+	const char *note; /* for a refusal that placement has no part in */
+	uint64_t wanted;
+	const char *holders[MAX_HOLDERS];
+	int16_t held[MAX_HOLDERS];
+	enum reason reason;
+	enum obstacle obstacle;
+	uint16_t nr_holders;
+	int16_t register_index;
+	bool first_in_pass; /* no group of its own pass was in its way */
+	bool pair;
+	bool placement_exists; /* but the kernel's greedy search missed it */
+	bool needs_whole_pmu; /* it is exclusive, on a kernel that asks that much */
+};
+_Static_assert(sizeof(struct miss) == offsetof(struct miss, needs_whole_pmu) + 1, "no padding");
+
+static inline int refuse(struct miss *miss, int err, enum reason reason, const char *note)
+{
+	miss->reason = reason;
+	miss->note = note;
+	return err;
+}
+
+static inline int refuse_as_invalid(struct miss *miss, const char *note)
+{
+	return refuse(miss, -EINVAL, REASON_INVALID, note);
+}
+
+#endif

@@ -1,0 +1,107 @@
+#include "sim/workload/defaults.h"
+
+#include "core/base/map.h"
+
+#define CYCLES_PER_S UINT64_C(3000000000)
+#define JOULE BIT(32)
+
+/* A tenth of everything happens in the kernel. */
+enum { KERNEL_PARTS = 10, FIXED_REFERENCE_CYCLES = 0x300, UNCORE_CLOCK = 0xff };
+
+/* Per million cycles, in the order of the kernel's enums. */
+static const uint32_t generic_ppm[NR_GENERIC_EVENTS] = { 1000000, 1400000, 20000,  2000,   280000,
+							 5600,	  8000,	   150000, 300000, 0 };
+static const uint32_t cache_loads_ppm[NR_CACHES] = { 420000, 300000, 6000, 420000,
+						     10000,  280000, 900 };
+static const uint32_t cache_misses_ppm[NR_CACHES] = { 12600, 3000, 900, 400, 100, 5600, 90 };
+
+static uint64_t of_ppm(uint64_t ppm)
+{
+	return CYCLES_PER_S / 1000000 * ppm;
+}
+
+static bool is_entry(const struct table_entry *entry, const struct signal *signal)
+{
+	return !entry->err &&
+	       (entry->encoding.config[0] & signal->pmu->config_mask) == signal->config &&
+	       entry->encoding.config[1] == signal->config1;
+}
+
+/* Rare enough that sums and ratios of unknown events stay below the known ones. */
+static uint64_t of_encoding(const struct signal *signal)
+{
+	return of_ppm(500 + hash_mix(signal->config ^ hash_mix(signal->config1)) % 4500);
+}
+
+static uint64_t counter_rate(const struct machine *machine, struct signal signal)
+{
+	const struct pmu *pmu = signal.pmu;
+
+	signal.config &= ~X86_ANY_THREAD;
+	for (size_t i = 0; i < pmu->rates.n; i++)
+		if (pmu->rates.v[i].config == signal.config)
+			return of_ppm((uint64_t)(pmu->rates.v[i].per_cycle * 1e6 + 0.5));
+	if (!pmu_is_core(pmu))
+		return signal.config == UNCORE_CLOCK ? machine->hardware.tsc_hz
+						     : of_encoding(&signal);
+	if (is_entry(&pmu->generic[PERF_COUNT_HW_REF_CPU_CYCLES], &signal) ||
+	    (pmu->driver == DRIVER_X86 && pmu->fixed_counters &&
+	     signal.config == FIXED_REFERENCE_CYCLES))
+		return machine->hardware.tsc_hz;
+	for (size_t i = 0; i < NR_GENERIC_EVENTS; i++)
+		if (is_entry(&pmu->generic[i], &signal))
+			return of_ppm(generic_ppm[i]);
+	for (int i = 0; i < NR_CACHE_EVENTS; i++) {
+		const uint64_t config = cache_event_config(i);
+		const uint32_t *table = config >> 16 ? cache_misses_ppm : cache_loads_ppm;
+
+		if (is_entry(&pmu->cache[i],
+			     &signal)) /* stores are half the loads, prefetches a quarter */
+			return of_ppm(table[config & 0xff]) >> (config >> 8 & 0xff);
+	}
+	return of_encoding(&signal);
+}
+
+static struct split software_rate(uint64_t config)
+{
+	switch (config) {
+	case PERF_COUNT_SW_CPU_CLOCK:
+	case PERF_COUNT_SW_TASK_CLOCK:
+		return (struct split){ NS_PER_S, 0 };
+	case PERF_COUNT_SW_PAGE_FAULTS:
+	case PERF_COUNT_SW_PAGE_FAULTS_MIN:
+		return (struct split){ 108, 12 };
+	case PERF_COUNT_SW_CONTEXT_SWITCHES:
+		return (struct split){ 0, 8 };
+	default:
+		return (struct split){ 0, 0 };
+	}
+}
+
+struct split default_split(const struct machine *machine, const struct signal *signal)
+{
+	static const uint64_t watts[] = {
+		0, 18, 30, 4, 1, 45
+	}; /* cores, package, memory, GPU, platform */
+	const uint64_t msr[] = { machine->hardware.tsc_hz, CYCLES_PER_S, machine->hardware.tsc_hz,
+				 CYCLES_PER_S / 10 * 7 };
+
+	switch (signal->pmu->driver) {
+	case DRIVER_SOFTWARE:
+		return software_rate(signal->config);
+	case DRIVER_MSR:
+		return (struct split){ signal->config < COUNT_OF(msr) ? msr[signal->config] : 0,
+				       0 };
+	case DRIVER_ENERGY:
+		return (struct split){
+			JOULE * (signal->config < COUNT_OF(watts) ? watts[signal->config] : 10), 0
+		};
+	case DRIVER_RESIDENCY:
+		return (struct split){ machine->hardware.tsc_hz / 100, 0 };
+	default: {
+		const uint64_t all = counter_rate(machine, *signal);
+
+		return (struct split){ all - all / KERNEL_PARTS, all / KERNEL_PARTS };
+	}
+	}
+}

@@ -1,0 +1,215 @@
+#include "sim/workload/workloads.h"
+
+/* One signal of one workload. */
+struct track {
+	const struct workload *workload;
+	struct signal signal;
+	struct phase_rate *by_phase;
+	struct rate rates[2][2]; /* by whether user and kernel count */
+};
+
+struct workload {
+	struct rate_audience audience;
+	const struct cpuset *cpus;
+	struct phases phases;
+	VEC(struct track *) tracks;
+};
+
+/* The tracks that hold now for one signal and audience. */
+struct track_choice {
+	struct signal signal;
+	struct rate_audience audience;
+	const struct track *everywhere, **by_cpu;
+};
+
+void workloads_free(struct workloads *all)
+{
+	hashtable_free(&all->tracks);
+	hashtable_free(&all->choices);
+}
+
+int workload_new(struct workloads *all, const struct workload_spec *spec,
+		 struct rate_audience audience, struct workload **out)
+{
+	struct workload *workload;
+	struct cpuset *cpus = NULL;
+	uint64_t *ends;
+
+	ALLOC(all->arena, workload, 1);
+	ALLOC(all->arena, ends, spec->nr_phases);
+	if (spec->cpus) {
+		ALLOC(all->arena, cpus, 1);
+		*cpus = *spec->cpus;
+	}
+	for (size_t i = 0; i < spec->nr_phases; i++)
+		ends[i] = (i ? ends[i - 1] : 0) + spec->lengths_ns[i];
+	*workload = (struct workload){ .audience = audience,
+				       .cpus = cpus,
+				       .phases = { 0, spec->nr_phases, ends } };
+	*out = workload;
+	return 0;
+}
+
+const struct cpuset *workload_cpus(const struct workload *workload)
+{
+	return workload->cpus;
+}
+
+static uint64_t hash_signal(const struct signal *signal, const void *first, const void *second)
+{
+	const uint64_t words[] = { (uintptr_t)signal->pmu, signal->config, signal->config1,
+				   (uintptr_t)first, (uintptr_t)second };
+
+	return hash_bytes(words, sizeof(words));
+}
+
+static int find_track(struct workloads *all, struct workload *workload, const struct signal *signal,
+		      struct track **out)
+{
+	const uint64_t hash = hash_signal(signal, workload, NULL);
+
+	FOR_EACH_WITH_HASH(struct track, track, &all->tracks, hash) {
+		*out = track;
+		if (track->workload == workload && signals_equal(&track->signal, signal))
+			return 0;
+	}
+	if (workload->tracks.n == MAX_WORKLOAD_EVENTS)
+		return -E2BIG;
+	const struct split usual = default_split(all->machine, signal);
+
+	ALLOC(all->arena, *out, 1);
+	**out = (struct track){ .workload = workload, .signal = *signal };
+	ALLOC(all->arena, (*out)->by_phase, workload->phases.count + 1);
+	for (size_t phase = 0; phase < workload->phases.count; phase++)
+		(*out)->by_phase[phase].split = usual;
+	PUSH(all->arena, workload->tracks, *out);
+	return hashtable_add(&all->tracks, hash, *out);
+}
+
+/* A rate with no level is shared between user and kernel as the default one is. */
+static void set_split(struct split *split, const struct perf_event_attr *attr, uint64_t rate,
+		      struct split usual)
+{
+	if (attr->exclude_kernel) {
+		split->user = rate;
+	} else if (attr->exclude_user) {
+		split->kernel = rate;
+	} else {
+		split->kernel = usual.kernel ? (uint64_t)((uint128)rate * usual.kernel /
+							  (usual.user + usual.kernel))
+					     : 0;
+		split->user = rate - split->kernel;
+	}
+}
+
+int workload_set(struct workloads *all, struct workload *workload, const struct rate_spec *spec)
+{
+	struct signal signal;
+	struct track *track;
+
+	if (signal_of(spec->attr, spec->pmu, &signal))
+		return -ENOENT;
+	TRY(find_track(all, workload, &signal, &track));
+	const struct split usual = default_split(all->machine, &signal);
+
+	for (size_t phase = spec->first_phase; phase < spec->end_phase; phase++)
+		set_split(&track->by_phase[phase].split, spec->attr, spec->per_second, usual);
+	return 0;
+}
+
+static void make_rates(struct track *track)
+{
+	const struct phases *phases = &track->workload->phases;
+
+	phase_rates_add_up(phases, track->by_phase);
+	for (int user = 0; user < 2; user++) {
+		for (int kernel = 0; kernel < 2; kernel++) {
+			struct rate *rate = &track->rates[user][kernel];
+
+			*rate = (struct rate){ .phases = phases->count > 1 ? phases : NULL,
+					       .by_phase = track->by_phase,
+					       .user = user,
+					       .kernel = kernel,
+					       .given = true };
+			rate->steady = rate_of_split(rate, track->by_phase[0].split);
+		}
+	}
+}
+
+static struct track_choice *find_choice(const struct workloads *all, const struct signal *signal,
+					struct rate_audience audience)
+{
+	const uint64_t hash = hash_signal(signal, audience.task, audience.cgroup);
+
+	FOR_EACH_WITH_HASH(struct track_choice, choice, &all->choices, hash)
+		if (signals_equal(&choice->signal, signal) &&
+		    choice->audience.task == audience.task &&
+		    choice->audience.cgroup == audience.cgroup)
+			return choice;
+	return NULL;
+}
+
+static int choose(struct workloads *all, const struct track *track)
+{
+	const struct rate_audience audience = track->workload->audience;
+	const struct cpuset *cpus = track->workload->cpus;
+	const int nr_cpus = all->machine->hardware.nr_cpus;
+	struct track_choice *choice = find_choice(all, &track->signal, audience);
+
+	if (!choice) {
+		ALLOC(all->arena, choice, 1);
+		*choice = (struct track_choice){ .signal = track->signal, .audience = audience };
+		TRY(hashtable_add(&all->choices,
+				  hash_signal(&track->signal, audience.task, audience.cgroup),
+				  choice));
+	}
+	if (!cpus) {
+		choice->everywhere = track;
+		return 0;
+	}
+	if (!choice->by_cpu)
+		ALLOC(all->arena, choice->by_cpu, (size_t)nr_cpus);
+	FOR_EACH_CPU(cpu, cpus)
+		if (cpu < nr_cpus)
+			choice->by_cpu[cpu] = track;
+	return 0;
+}
+
+int workload_start(struct workloads *all, struct workload *workload, uint64_t now_ns)
+{
+	workload->phases.start_ns = now_ns;
+	all->any = true;
+	all->any_for_some |= workload->audience.task || workload->audience.cgroup;
+	for (size_t i = 0; i < workload->tracks.n; i++) {
+		make_rates(workload->tracks.v[i]);
+		TRY(choose(all, workload->tracks.v[i]));
+	}
+	return 0;
+}
+
+struct rate default_rate(const struct machine *machine, const struct signal *signal,
+			 const struct perf_event_attr *attr)
+{
+	/* The two clocks measure time whatever the privilege level, and nothing runs in a guest. */
+	const bool clock = signal_is_clock(signal),
+		   host = !attr->exclude_host || !pmu_is_core(signal->pmu);
+	struct rate rate = { .user = clock || (host && !attr->exclude_user),
+			     .kernel = clock || (host && !attr->exclude_kernel) };
+
+	rate.steady = rate_of_split(&rate, default_split(machine, signal));
+	return rate;
+}
+
+const struct rate *workloads_find(const struct workloads *all, const struct signal *signal,
+				  const struct rate *usual, struct rate_audience audience, int cpu)
+{
+	const struct track_choice *choice = find_choice(all, signal, audience);
+
+	if (!choice)
+		return NULL;
+	const struct track *track = choice->by_cpu && cpu >= 0 && choice->by_cpu[cpu]
+					    ? choice->by_cpu[cpu]
+					    : choice->everywhere;
+
+	return track ? &track->rates[usual->user][usual->kernel] : NULL;
+}
