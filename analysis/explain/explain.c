@@ -101,8 +101,12 @@ static int draw(struct arena *arena, const struct assessment *original, struct r
 {
 	const struct session *session = &fresh->run.session;
 	const int task_cpu = MAX(request_task_cpu(&fresh->request, session->backend->machine), 0);
+	const stand_ins *tasks = &fresh->stat.stand_ins;
 	struct map drawn = { 0 };
 
+	/* Of the cgroups that share a CPU, the picture shows the first one's turn. */
+	for (size_t i = tasks->n; i-- > 0;)
+		TRY(sim_task_place(fresh->sim, tasks->v[i].pid, tasks->v[i].cpu));
 	for (size_t e = 0; e < session->list->events.n && out->timelines.n < MAX_TIMELINES; e++) {
 		const struct pmu *pmu = session->list->events.v[e].pmu;
 		const int cpu = pmu && pmu_has_counters(pmu) && !map_get(&drawn, pmu->family, NULL)

@@ -45,7 +45,9 @@ int simulated_stat_attach_with(struct simulated_stat *stat, struct sim *sim, str
 	run->witness = &stat->witness;
 	run->unattended = run->stand_in = true;
 	TRY(stand_ins_for_tasks(sim, request));
-	(void)workload;
+	if (run->selection->cgroups.n)
+		TRY(stand_ins_for_cgroups(sim, request, run->selection, workload, &stat->stand_ins,
+					  diag));
 	if (command_is_sleep(request->program) && !request->has_duration)
 		return check_sleep(request, diag);
 	if (!request->has_duration)
@@ -72,7 +74,7 @@ int simulated_stat_attach(struct simulated_stat *stat, struct sim *sim, struct s
 void simulated_stat_detach(struct simulated_stat *stat)
 {
 	while (stat->stand_ins.n)
-		sim_task_exit(stat->sim, stat->stand_ins.v[--stat->stand_ins.n]);
+		sim_task_exit(stat->sim, stat->stand_ins.v[--stat->stand_ins.n].pid);
 }
 
 static struct cause cause_of_group(const struct simulated_stat *stat, size_t event,

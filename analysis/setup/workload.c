@@ -94,6 +94,28 @@ static int load_lengths(struct loader *l, const struct node *phases, uint64_t *l
 	return 0;
 }
 
+static int load_cgroup(struct loader *l, const struct node *workload, const char **path)
+{
+	const struct node *cgroup = node_get(workload, "cgroup"),
+			  *busy = node_get(workload, "busy");
+	bool unused;
+
+	TRY(node_bool(busy, &unused, l->diag));
+	if (!cgroup)
+		return busy ? FAIL(l->diag, node_key_place(busy),
+				   "'busy' is for a workload that names a 'cgroup'")
+			    : 0;
+	TRY(node_string(cgroup, path, l->diag));
+	TRY(cgroup_path_of(&l->arena, *path, cgroup->place, path, l->diag));
+	const int err = sim_cgroup_make(l->sim, *path);
+
+	return err == -ENAMETOOLONG ? FAIL(l->diag, cgroup->place,
+					   "a cgroup may lie at most %d levels deep, and have a "
+					   "path of %d bytes",
+					   MAX_CGROUP_DEPTH, MAX_CGROUP_PATH)
+				    : err;
+}
+
 static int load_workload(struct loader *l, const struct node *node)
 {
 	const struct node *phases = node_get(node, "phases"), *cpus = node_get(node, "cpus");
@@ -102,9 +124,11 @@ static int load_workload(struct loader *l, const struct node *node)
 	struct cpuset set;
 	size_t index = 0;
 
-	TRY(node_keys(node, WORDS("task", "cpus", "rates", "phases", "duration"), l->diag));
+	TRY(node_keys(node, WORDS("task", "cpus", "rates", "phases", "duration", "cgroup", "busy"),
+		      l->diag));
 	TRY(node_duration(node_get(node, "duration"), &duration_ns, l->diag));
 	TRY(node_string(node_get(node, "task"), &spec.task, l->diag));
+	TRY(load_cgroup(l, node, &spec.cgroup));
 	TRY(machine_read_cpus(l->catalog->machine, cpus, &set, l->diag));
 	TRY(node_expect(phases, NODE_LIST, l->diag));
 	spec.cpus = cpus ? &set : NULL;

@@ -165,6 +165,8 @@ static const char *random_command(struct arena *arena, const char *machine, uint
 					       "sleep 1",
 					       "-C 1 --duration 3ms",
 					       "-C 9 sleep 0.1",
+					       "-a --for-each-cgroup a,a/x,b sleep 0.2",
+					       "-a -G a sleep 0.2",
 					       "--duration 200ms taskset -c 5 ./a" };
 	static const char *const others[] = { "",
 					      "",
