@@ -302,6 +302,8 @@ static bool is_dropped(const struct editor *e, const struct given_option *option
 		return e->edits & LIST_EDITS;
 	if (is_one_of(option, WORDS("bpf-counters", "bpf-attr-map")))
 		return edit_has(e, EDIT_UNSHARE);
+	if (is_one_of(option, WORDS("cgroup", "for-each-cgroup")))
+		return edit_has(e, EDIT_NO_CGROUPS);
 	if (is_one_of(option, WORDS("all-user", "all-kernel")))
 		return edit_has(e, EDIT_LEVELS);
 	if (is_one_of(option, WORDS("duration", "timeout", "interval-count", "delay")))

@@ -120,6 +120,8 @@ static const char *phrase_for(const struct editor *e, enum edit edit)
 	case EDIT_ALL_CPUS:
 		return request_attaches(request) ? "count on all CPUs in place of those tasks"
 						 : "count on all CPUs";
+	case EDIT_NO_CGROUPS:
+		return "count for whole CPUs, not for cgroups";
 	case EDIT_DESCRIPTORS:
 		return arena_printf(e->arena, "raise the limit of open files to %" PRIu64,
 				    edit_descriptors(e));

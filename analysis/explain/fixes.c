@@ -31,6 +31,8 @@ static void consider_event(struct fix_search *s, size_t e, bool *unsupported)
 	    (event->attr.exclude_user || event->attr.exclude_kernel || event->attr.exclude_guest ||
 	     event->attr.exclude_host || event->attr.exclude_idle))
 		s->relevant |= BIT(EDIT_LEVELS);
+	if (event->cgroup)
+		s->relevant |= BIT(EDIT_NO_CGROUPS);
 	if (event->shared)
 		s->relevant |= BIT(EDIT_UNSHARE);
 	if (!event->pmu)
@@ -130,7 +132,10 @@ static int try_with(struct fix_search *s, struct model *changed, struct assessme
 
 	if (!gains && !fix_works(s->original, trial))
 		return 0;
-	const int kept = keeps_cgroups(&s->original->run.selection, &trial->run.selection);
+	const int kept =
+		edit_has(editor, EDIT_NO_CGROUPS)
+			? 1
+			: keeps_cgroups(&s->original->run.selection, &trial->run.selection);
 
 	if (kept <= 0)
 		return kept;

@@ -213,6 +213,10 @@ static int warn_about_overflow(struct stat_run *run)
 		TRY(event_list_warn(
 			list, "WARNING: overflow: a counter passed 2^64 and wrapped around, so "
 			      "some of these counts are too low"));
+	if (run->tally.truth_overflowed)
+		TRY(event_list_warn(
+			list,
+			"WARNING: overflow: a true count passed 2^64, so its error is wrong"));
 	if (!run->tally.overflowed)
 		return 0;
 	snprintf(warning, sizeof(warning),

@@ -163,6 +163,7 @@ static void add_site(struct tally *tally, const struct session *session, size_t 
 		return;
 	const uint64_t truth = session->witness->truth(session->witness, site->handle);
 
+	tally->truth_overflowed |= truth == UINT64_MAX;
 	cell->truth += since(truth, tally->previous_truth ? tally->previous_truth[index] : 0);
 	if (tally->previous_truth)
 		tally->previous_truth[index] = truth;

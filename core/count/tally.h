@@ -39,6 +39,7 @@ struct tally {
 	struct reading *previous; /* with -I: for each site, and */
 	uint64_t *previous_truth; /* what the last update saw */
 	const struct event *overflowed; /* one whose count was too large to hold, or NULL */
+	bool truth_overflowed; /* the witness could not hold some true count */
 	struct cell_sums *sums; /* over repeated runs */
 	size_t runs;
 };

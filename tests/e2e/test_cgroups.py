@@ -66,6 +66,11 @@ class ExplainAndPlan(SimulatedCase):
                 rows = csv_rows(self.run_pmusim(["stat", "-x,", *fix["args"]]).stderr)
                 self.assertEqual({(r[2], r[3]) for r in rows if r[0].isdigit()}, expected)
 
+    def test_an_energy_event_counts_only_for_whole_cpus(self):
+        report = self.explain("-e power/energy-pkg/ -G web", 1)
+        self.assertEqual(report["events"][0]["reason"], "needs-cpu")
+        self.assertEqual([fix["description"] for fix in report["fixes"]], ["Count for whole CPUs, not for cgroups"])
+
     def test_the_picture_shows_a_cgroup_at_work(self):
         self.assertRegex(self.run_pmusim("explain --machine amd-zen2 -a -e cycles -G web").stdout, r"general 1 +cycles")
 

@@ -26,6 +26,13 @@ class Scaling(SimulatedCase):
         self.assertNotEqual(int(float(rate * seconds)), rate * seconds)
         self.assertEqual(self.column(rows, "count", "pcnt-running", event="r11"), [(rate * seconds, 75)])
 
+    def test_a_counter_or_its_truth_past_64_bits_is_warned_about(self):
+        workload = {"rates": {"r11": 10 ** 18}}
+        self.assertNotIn("overflow", self.stat("--accuracy -e r11 --duration 18s", workload))
+        for options in "", "-I 10000", "-r 2", "--bpf-counters":
+            self.assertIn("overflow: a counter passed 2^64", self.stat(f"{options} -e r11 --duration 20s", workload), options)
+        self.assertIn("overflow: a true count", self.stat(f"--accuracy -e {raw(12)} --duration 20s", workload))
+
     def test_an_event_that_never_ran_has_no_number(self):
         rows = self.rows(f"--set nmi_watchdog=1 -e {{{raw(6)}}},cs --duration 1s")
         self.assertEqual(self.column(rows, "count", "pcnt-running")[:6], [(NOT_COUNTED, 0)] * 6)
