@@ -31,7 +31,8 @@ static void consider_event(struct fix_search *s, size_t e, bool *unsupported)
 	    (event->attr.exclude_user || event->attr.exclude_kernel || event->attr.exclude_guest ||
 	     event->attr.exclude_host || event->attr.exclude_idle))
 		s->relevant |= BIT(EDIT_LEVELS);
-	if (event->cgroup)
+	if (event->cgroup &&
+	    (cause->reason == REASON_IDLE_CGROUP || (event->pmu && pmu_needs_cpu(event->pmu))))
 		s->relevant |= BIT(EDIT_NO_CGROUPS);
 	if (event->shared)
 		s->relevant |= BIT(EDIT_UNSHARE);
