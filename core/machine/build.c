@@ -3,6 +3,8 @@
 
 #include "core/base/number.h"
 
+/* fs.nr_open starts at the default, and can be raised about this far. */
+enum { MAX_DESCRIPTORS = 1 << 30 };
 enum { DEFAULT_DESCRIPTORS = 1 << 20, DEFAULT_MAP_ENTRIES = 100, DEFAULT_PARANOID = 2 };
 
 const char *const machine_keys[] = {
@@ -81,11 +83,11 @@ static int build_limits(struct machine *machine, const struct node *root, struct
 	TRY(node_int(machine->limits.privileged ? NULL : paranoid, -1, 4, &machine->kernel.paranoid,
 		     diag));
 
-	TRY(node_int(node_get(root, "descriptors"), 3, DEFAULT_DESCRIPTORS, &soft, diag));
+	TRY(node_int(node_get(root, "descriptors"), 3, MAX_DESCRIPTORS, &soft, diag));
 	int hard = soft;
 
 	TRY(node_int(node_get(root, "descriptors_hard"), node_get(root, "descriptors") ? soft : 3,
-		     DEFAULT_DESCRIPTORS, &hard, diag));
+		     MAX_DESCRIPTORS, &hard, diag));
 	machine->limits.descriptors = (uint64_t)MIN(soft, hard);
 	machine->limits.descriptors_hard = (uint64_t)hard;
 
