@@ -8,7 +8,6 @@
 
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -22,13 +21,15 @@ static const struct option_spec exec_options[] = {
 	{ "burst", 0, "TIME", "virtual time given to work that shows none (default 1s)" },
 	{ "trace", 0, "FILE", "write each call and its reason as JSON lines" },
 	{ "inject", 0, "ERRNO[,KEY=VALUE]",
-	  "fail the opens that match nth, pmu, config, cpu, event" },
+	  "fail the calls that match call, nth, pmu, config, cpu, event" },
+	{ "rival-at", 0, "FROM[..UNTIL]=EVENTS", "another user holds these events for that time" },
 	{ "fail-if-unused", 0, NULL, "exit with 125 if no event was opened" },
-	{ "fail-if-never-ran", 0, NULL, "exit with 125 if a group never ran" },
+	{ "fail-if-never-ran", 0, NULL, "exit with 125 if a group was read and never ran" },
 	{ "quiet", 'q', NULL, "do not warn of groups that never ran" },
 	{ "libpfm", 0, "force|inactive|off", "how libpfm4 learns the CPU (default force)" },
 	{ "entrance", 0, "MODE", "how opens are caught: auto, notify, preload or ptrace" },
-	{ "no-escort", 0, NULL, "do not use ptrace, so that debuggers and sanitizers can" },
+	{ "no-escort", 0, NULL, "do not use ptrace, at some cost in fidelity" },
+	{ "no-rdpmc", 0, NULL, "offer no rdpmc, so that programs use read()" },
 	{ "first-fd", 0, "N", "the lowest descriptor for events (default 512)" },
 	{ "doctor", 0, NULL, "name the modes that this host allows, and run nothing" },
 	{ 0 },
@@ -41,7 +42,9 @@ struct job {
 	struct model model;
 	struct exec_request request;
 	struct exec_outcome outcome;
-	struct output stream; /* the trace, if it goes to a device or a pipe */
+	struct faults faults;
+	struct visits visits;
+	struct output trace;
 	int fatal_signal;
 };
 
@@ -75,6 +78,7 @@ static int read_modes(const struct options *options, struct exec_request *reques
 	TRY(choice = choose(options, "libpfm", libpfm_mode_names, diag));
 	request->libpfm = choice;
 	request->escort = !options_get(options, "no-escort");
+	request->rdpmc = !options_get(options, "no-rdpmc");
 	request->burst_ns = NS_PER_S;
 	TRY(options_duration(options, "burst", 0, &request->burst_ns, diag));
 	TRY(options_u64(options, "first-fd", 0, MAX_FIRST_FD, &first_fd, diag));
@@ -89,40 +93,32 @@ static int read_modes(const struct options *options, struct exec_request *reques
 /* A trace for a file waits in memory, so that a killed run leaves nothing on the disk. */
 static int open_trace(struct call *call, struct job *job, const char *path)
 {
-	TRY(output_open(&call->arena, &job->stream, path, false, &call->diag));
-	if (!job->stream.temporary) {
-		job->request.trace = job->stream.stream;
-		setvbuf(job->request.trace, NULL, _IOLBF, 0);
-		return 0;
+	TRY(output_open(&call->arena, &job->trace, path, false, &call->diag));
+	job->request.trace = job->trace.stream;
+	if (!job->trace.temporary)
+		setlinebuf(job->trace.stream);
+	return 0;
+}
+
+/* The tables name the events in the trace, in warnings and for --inject. */
+static int read_happenings(struct call *call, struct job *job)
+{
+	const struct options *options = &job->options;
+
+	job->faults.machine = job->model.machine;
+	job->visits = (struct visits){ &call->arena, .catalog = &job->model.catalog };
+	for (size_t i = 0; i < options->given.n; i++) {
+		const char *value = options->given.v[i].value;
+
+		if (option_is(&options->given.v[i], "inject"))
+			TRY(faults_add(&job->faults, &call->arena, value, &call->diag));
+		if (option_is(&options->given.v[i], "rival-at"))
+			TRY(visits_add(&job->visits, value, &call->diag));
 	}
-	output_close(&job->stream, -ECANCELED, &call->diag);
-	const int memfd = memfd_create("trace", MFD_CLOEXEC);
-
-	job->request.trace = memfd < 0 ? NULL : fdopen(memfd, "w+");
-	return job->request.trace ? 0 : -ENOMEM;
-}
-
-static int save_trace(struct call *call, FILE *held, const char *path)
-{
-	struct output output;
-	char block[BUFSIZ];
-
-	if (fflush(held) || ferror(held) || fseek(held, 0, SEEK_SET))
-		return -ENOMEM;
-	TRY(output_open(&call->arena, &output, path, false, &call->diag));
-	for (size_t size; (size = fread(block, 1, sizeof(block), held));)
-		fwrite(block, 1, size, output.stream);
-	return output_close(&output, 0, &call->diag);
-}
-
-static int close_trace(struct call *call, struct job *job, int err)
-{
-	if (job->stream.stream || !job->request.trace)
-		return output_close(&job->stream, err, &call->diag);
-	if (!err)
-		err = save_trace(call, job->request.trace, options_get(&job->options, "trace"));
-	fclose(job->request.trace);
-	return err;
+	if (job->faults.all.n || options_get(options, "trace") ||
+	    options_get(options, "events-dir"))
+		TRY(catalog_load(&job->model.catalog, &call->diag));
+	return 0;
 }
 
 static int prepare(struct call *call, struct job *job)
@@ -130,7 +126,6 @@ static int prepare(struct call *call, struct job *job)
 	const struct options *options = &job->options;
 	struct exec_request *request = &job->request;
 	struct diag *diag = &call->diag;
-	struct fault fault;
 
 	TRY(options_parse(&call->arena, tables, OPTIONS_BEFORE_WORDS, call->args, call->count,
 			  &job->options, diag));
@@ -142,13 +137,9 @@ static int prepare(struct call *call, struct job *job)
 		return FAIL(diag, NOWHERE, "exec needs a program to run, after --");
 	TRY(read_modes(options, request, diag));
 	TRY(model_load(&job->model, options, diag));
-	for (size_t i = 0; i < options->given.n; i++) {
-		if (!option_is(&options->given.v[i], "inject"))
-			continue;
-		TRY(fault_parse(&call->arena, job->model.machine, options->given.v[i].value, &fault,
-				diag));
-		PUSH(&call->arena, request->faults, fault);
-	}
+	TRY(read_happenings(call, job));
+	request->faults = &job->faults;
+	request->visits = &job->visits;
 	request->argv = options->words.v;
 	request->catalog = &job->model.catalog;
 	request->notify = say;
@@ -168,6 +159,26 @@ static int doctor(struct call *call)
 	return usable ? 0 : EXIT_OWN_FAILURE;
 }
 
+static void warn_of_missed_happenings(struct arena *arena, const struct job *job)
+{
+	for (size_t i = 0; i < job->faults.all.n; i++) {
+		const struct fault *fault = &job->faults.all.v[i];
+
+		if (!fault->hits)
+			say(arena_printf(arena, "warning: --inject %s applied to no %s",
+					 fault->text, fault_call_names[fault->call]));
+	}
+	for (size_t i = 0; i < job->visits.all.n; i++) {
+		const struct visit *visit = &job->visits.all.v[i];
+
+		if (visit->stage == VISIT_AHEAD || visit->failure)
+			say(arena_printf(arena, "warning: --rival-at %s never came: %s",
+					 visit->text,
+					 visit->failure ? visit->failure
+							: "the program had finished counting"));
+	}
+}
+
 /* Returns whether a --fail switch applies. */
 static bool report(struct arena *arena, const struct job *job)
 {
@@ -175,10 +186,9 @@ static bool report(struct arena *arena, const struct job *job)
 	const bool unused = !outcome->opened && options_get(&job->options, "fail-if-unused");
 	const bool strict = options_get(&job->options, "fail-if-never-ran");
 
-	for (size_t i = 0; i < job->request.faults.n; i++)
-		if (!job->request.faults.v[i].hits)
-			say(arena_printf(arena, "warning: --inject %s applied to no open",
-					 job->request.faults.v[i].text));
+	warn_of_missed_happenings(arena, job);
+	for (size_t i = 0; i < outcome->notes.n && !options_get(&job->options, "quiet"); i++)
+		say(arena_printf(arena, "note: %s", outcome->notes.v[i]));
 	for (size_t i = 0; i < outcome->never_ran.n; i++)
 		if (strict || !options_get(&job->options, "quiet"))
 			say(arena_printf(arena, "%s: %s", strict ? "error" : "warning",
@@ -192,8 +202,9 @@ static int serve(struct call *call, struct job *job)
 {
 	const struct exec_outcome *outcome = &job->outcome;
 
-	TRY(close_trace(call, job,
-			exec_run(&call->arena, &job->request, &job->outcome, &call->diag)));
+	TRY(output_close(&job->trace,
+			 exec_run(&call->arena, &job->request, &job->outcome, &call->diag),
+			 &call->diag));
 	if (outcome->exec_error) {
 		say(arena_printf(&call->arena, "cannot run '%s': %s", job->request.argv[0],
 				 strerror(outcome->exec_error)));

@@ -1,11 +1,16 @@
 # The server behind `pmusim exec`. It is part of the program, not of the library.
 set(exec_dir ${CMAKE_CURRENT_LIST_DIR})
-if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
-  target_sources(pmusim PRIVATE ${exec_dir}/request.c ${exec_dir}/unsupported.c)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  set(exec_arch x86_64)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(exec_arch arm64)
+endif()
+if(NOT exec_arch OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  target_sources(pmusim PRIVATE ${exec_dir}/request.c ${exec_dir}/unsupported.c
+    ${exec_dir}/perf/faults.c ${exec_dir}/perf/visits.c)
   return()
 endif()
 set(PMUSIM_HAS_EXEC ON)
-pkg_check_modules(PMUSIM_SECCOMP REQUIRED IMPORTED_TARGET libseccomp>=2.5)
 
 # For code that runs inside other programs, or is linked statically: no sanitizers, no coverage.
 function(pmusim_uninstrumented target)
@@ -28,5 +33,4 @@ add_custom_command(OUTPUT shim_image.c
 file(GLOB exec_sources CONFIGURE_DEPENDS ${exec_dir}/*.c ${exec_dir}/trap/*.c
   ${exec_dir}/files/*.c ${exec_dir}/perf/*.c)
 list(REMOVE_ITEM exec_sources ${exec_dir}/unsupported.c)
-target_sources(pmusim PRIVATE ${exec_sources} shim_image.c)
-target_link_libraries(pmusim PRIVATE PkgConfig::PMUSIM_SECCOMP)
+target_sources(pmusim PRIVATE ${exec_sources} ${exec_dir}/trap/arch/${exec_arch}.c shim_image.c)

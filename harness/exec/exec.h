@@ -2,41 +2,17 @@
 #ifndef PMUSIM_HARNESS_EXEC_EXEC_H
 #define PMUSIM_HARNESS_EXEC_EXEC_H
 
-#include "core/events/catalog.h"
-#include "sim/sim.h"
+#include "harness/exec/perf/faults.h"
+#include "harness/exec/perf/visits.h"
+#include "harness/exec/trap/entrance.h"
 
 #include <stdio.h>
 
-/* How perf_event_open() gets to the server. */
-enum entrance {
-	ENTRANCE_AUTO,
-	ENTRANCE_NOTIFY, /* as itself, by seccomp notification */
-	ENTRANCE_PRELOAD, /* renamed by a syscall() shim */
-	ENTRANCE_PTRACE, /* renamed at a system call stop */
-};
 extern const char *const entrance_names[];
 
 /* What libpfm4 is told about the simulated CPU. */
 enum libpfm_mode { LIBPFM_FORCE, LIBPFM_INACTIVE, LIBPFM_OFF };
 extern const char *const libpfm_mode_names[];
-
-/* An errno to give to the opens that match. */
-struct fault {
-	const char *text; /* as it was written */
-	int err;
-	uint64_t nth; /* only this one of the matches; 0 for all */
-	const char *event; /* a pattern, or NULL */
-	const struct pmu *pmu; /* or NULL */
-	bool has_cpu, has_config;
-	int cpu;
-	uint64_t config;
-	uint64_t matches, hits;
-};
-typedef VEC(struct fault) faults;
-
-/* Reads "ERRNO[,nth=N][,pmu=NAME][,config=N][,cpu=N][,event=PATTERN]". */
-int fault_parse(struct arena *arena, const struct machine *machine, const char *text,
-		struct fault *out, struct diag *diag);
 
 struct exec_request {
 	struct sim *sim;
@@ -44,11 +20,12 @@ struct exec_request {
 	const char *const *argv;
 	enum entrance entrance;
 	enum libpfm_mode libpfm;
-	bool escort;
+	bool escort, rdpmc;
 	bool virtual_clock;
 	uint64_t burst_ns; /* 0 for no automatic bursts */
 	int first_fd; /* -1 to have it chosen */
-	faults faults;
+	struct faults *faults;
+	struct visits *visits;
 	FILE *trace; /* may be NULL */
 	void (*notify)(const char *line); /* told at once of each limit that the program meets */
 };
@@ -57,7 +34,8 @@ struct exec_outcome {
 	int status; /* as waitpid() gives it */
 	int exec_error; /* the errno if the program could not be started, else 0 */
 	uint64_t opened; /* events */
-	strings never_ran; /* a line for each group that never ran, with the cause */
+	strings never_ran; /* a line for each group that was read and never ran, with the cause */
+	strings notes; /* the same for what only looks like that */
 };
 
 /*

@@ -1,7 +1,11 @@
-/* Starts the program: its environment, its filter, and the hand-over of the listener. */
-#include "harness/exec/server.h"
+#include "harness/exec/launch.h"
 
-#include <stdlib.h>
+#include "harness/exec/environment.h"
+#include "harness/exec/trap/family.h"
+#include "harness/exec/trap/filter.h"
+#include "harness/exec/trap/listener.h"
+#include "harness/exec/trap/tracer.h"
+
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -43,7 +47,9 @@ static bool send_result(int channel, int result)
 		parcel.err = -result;
 		parcel.message.msg_controllen = 0;
 	}
-	return sendmsg(channel, &parcel.message, MSG_NOSIGNAL) > 0 && result >= 0;
+	return syscall(SYS_sendmsg, channel, &parcel.message, MSG_NOSIGNAL, 0,
+		       tag_argument(0, TAG_UNTRAPPED)) > 0 &&
+	       result >= 0;
 }
 
 static int receive_result(int channel, int flags, int if_silent)
@@ -61,120 +67,86 @@ static int receive_result(int channel, int flags, int if_silent)
 	return parcel.err ? -parcel.err : fd;
 }
 
-/* A NULL value removes the variable. */
-static int set_variable(const char *name, const char *value)
-{
-	return (value ? setenv(name, value, 1) : unsetenv(name)) ? -errno : 0;
-}
-
-static int extend_variable(struct arena *arena, const char *name, const char *more)
-{
-	const char *old = getenv(name);
-
-	return set_variable(name, old && *old ? arena_printf(arena, "%s:%s", old, more) : more);
-}
-
-static int set_environment(struct server *server)
-{
-	const struct exec_request *request = server->request;
-	const struct pmu *core = machine_core_pmu(server->machine, -1);
-	const char *forced = core && request->libpfm == LIBPFM_FORCE ? core->pfm_name : NULL;
-	const char *cpuid = server->machine->hardware.cpuid;
-
-	/* An x86 perf complains of an id in Arm's form, and with none would use the host's tables.
-	 */
-	if (!*cpuid || machine_is_arm(server->machine))
-		cpuid = "Other-0-0-0";
-	/* perf and libpfm4 ask the CPUID instruction, which cannot be trapped. */
-	TRY(set_variable("PERF_CPUID", cpuid));
-	if (request->libpfm != LIBPFM_OFF) {
-		TRY(set_variable("LIBPFM_FORCE_PMU", forced));
-		TRY(set_variable("LIBPFM_ENCODE_INACTIVE", forced ? NULL : "1"));
-	}
-	TRY(set_variable("PMUSIM_CLOCK", request->virtual_clock ? OWN_FOLDER : NULL));
-	if (server->entrance == ENTRANCE_AUTO || server->entrance == ENTRANCE_PRELOAD) {
-		TRY(extend_variable(&server->scratch, "LD_PRELOAD", SHIM_PATH));
-		/* GCC's AddressSanitizer otherwise refuses to start behind a preloaded library. */
-		TRY(extend_variable(&server->scratch, "ASAN_OPTIONS", "verify_asan_link_order=0"));
-	}
-	return arena_status(&server->scratch, 0);
-}
-
 /* From the filter's loading until the listener is sent, no trapped call may be made. */
-static _Noreturn void become_program(struct server *server, int channel)
+static _Noreturn void become_program(const struct launch *launch,
+				     const struct exec_request *request, struct traps *traps,
+				     int channel)
 {
 	char *const *argv;
 	char go;
 
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || recv(channel, &go, 1, 0) != 1)
 		_exit(STATUS_NOT_STARTED);
-	const int err = set_environment(server);
+	const int err = environment_set(&traps->scratch, request, traps->entrance);
 
-	if (!send_result(channel, err ? err : filter_install(&server->traps)))
+	if (!send_result(channel, err ? err : filter_install(&traps->routes, traps->first_fd)))
 		_exit(STATUS_NOT_STARTED);
-	sigaction(SIGCHLD, &server->program_sigchld, NULL);
-	sigprocmask(SIG_SETMASK, &server->program_mask, NULL);
-	memcpy(&argv, &server->request->argv, sizeof(argv)); /* execvp() lacks a const */
+	sigaction(SIGCHLD, &launch->sigchld, NULL);
+	sigprocmask(SIG_SETMASK, &launch->mask, NULL);
+	memcpy(&argv, &request->argv, sizeof(argv)); /* execvp() lacks a const */
 	execvp(argv[0], argv);
 	send_result(channel, -errno);
 	_exit(STATUS_NOT_STARTED);
 }
 
-static int take_listener(struct server *server, struct diag *diag)
+static int take_listener(const struct launch *launch, struct traps *traps, struct diag *diag)
 {
-	const int err = server->escort ? escort_attach(server->program) : 0;
+	const int err = traps->escort ? tracer_attach(launch->program) : 0;
 	struct tracee *tracee;
 
 	if (err)
 		return FAIL_AS(err, diag, NOWHERE, "cannot trace the program: %s", strerror(-err));
-	send(server->channel, "", 1, MSG_NOSIGNAL);
-	server->traps.listener = receive_result(server->channel, 0, -EPIPE);
-	if (server->traps.listener == -EBUSY)
+	send(launch->channel, "", 1, MSG_NOSIGNAL);
+	const int listener = receive_result(launch->channel, 0, -EPIPE);
+
+	if (listener == -EBUSY)
 		return FAIL_AS(-EBUSY, diag, NOWHERE,
 			       "another seccomp listener already serves this process: exec cannot "
 			       "run inside exec");
-	if (server->traps.listener < 0)
-		return FAIL_AS(server->traps.listener, diag, NOWHERE,
+	if (listener < 0)
+		return FAIL_AS(listener, diag, NOWHERE,
 			       "cannot install a seccomp filter: %s (see `pmusim exec --doctor`)",
-			       strerror(-server->traps.listener));
-	const int missing = tracee_add(server, server->program, &tracee);
+			       strerror(-listener));
+	listener_adopt(traps, listener);
+	const int missing = tracee_add(&traps->tracees, launch->program, &tracee);
 
 	if (missing)
 		return FAIL_AS(missing, diag, NOWHERE, "cannot find the program in /proc: %s",
 			       strerror(-missing));
-	tracee->pid = SIM_MAIN_PID;
-	tracee->placed = true;
-	return 0;
+	tracee->escorted = traps->escort;
+	family_start(traps, tracee, NULL);
+	return arena_status(&traps->scratch, 0);
 }
 
-int launch_program(struct server *server, struct diag *diag)
+int launch_program(struct launch *launch, const struct exec_request *request, struct traps *traps,
+		   struct diag *diag)
 {
 	int ends[2], status;
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return FAIL_AS(-EIO, diag, NOWHERE, "cannot make a socket: %s", strerror(errno));
-	server->channel = ends[0];
-	server->program = fork();
-	if (!server->program) {
+	launch->channel = ends[0];
+	launch->program = fork();
+	if (!launch->program) {
 		close(ends[0]);
-		become_program(server, ends[1]);
+		become_program(launch, request, traps, ends[1]);
 	}
 	const int failure = errno;
 
 	close(ends[1]);
-	if (server->program < 0)
+	if (launch->program < 0)
 		return FAIL_AS(-EAGAIN, diag, NOWHERE, "cannot fork: %s", strerror(failure));
-	const int err = take_listener(server, diag);
+	const int err = take_listener(launch, traps, diag);
 
 	if (err) {
-		kill(server->program, SIGKILL);
-		while (waitpid(server->program, &status, __WALL) > 0 && WIFSTOPPED(status))
-			escort_stopped(server, server->program, status);
+		kill(launch->program, SIGKILL);
+		while (waitpid(launch->program, &status, __WALL) > 0 && WIFSTOPPED(status))
+			tracer_stopped(traps, launch->program, status);
 	}
 	return err;
 }
 
-int launch_error(const struct server *server)
+int launch_error(const struct launch *launch)
 {
-	return -receive_result(server->channel, MSG_DONTWAIT, 0);
+	return -receive_result(launch->channel, MSG_DONTWAIT, 0);
 }

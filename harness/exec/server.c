@@ -1,50 +1,54 @@
 /* The server's loop: trapped calls, signals and children. */
-#include "harness/exec/server.h"
+#include "core/base/number.h"
+#include "harness/exec/files/files.h"
+#include "harness/exec/launch.h"
+#include "harness/exec/perf/calls.h"
+#include "harness/exec/perf/sampler.h"
+#include "harness/exec/trap/family.h"
+#include "harness/exec/trap/listener.h"
+#include "harness/exec/trap/probe.h"
+#include "harness/exec/trap/tracer.h"
 
-#include "core/base/quote.h"
-
-#include <fcntl.h>
-#include <linux/seccomp.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/inotify.h>
-#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* SECCOMP_IOCTL_NOTIF_SET_FLAGS and its SYNC_WAKE_UP, Linux 6.6: hand the CPU straight over. */
-#define SET_NOTIFY_FLAGS SECCOMP_IOW(4, uint64_t)
-#define WAKE_ON_SAME_CPU 1
-
 #define KILL_PATIENCE_NS (5 * NS_PER_S)
 
 enum { DEFAULT_FIRST_FD = 512, RECHECK_MS = 10, REPORTS_AT_ONCE = 64 };
 
+/* In this order, so that a close is seen no later than the call that follows it. */
+enum { SOURCE_CALLS, SOURCE_SIGNALS, SOURCE_CLOSES, NR_SOURCES };
+
 static const int forwarded[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
 				 SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH };
 
-void server_meet_limit(struct server *server, enum limit limit, const char *line)
-{
-	if (!(server->limits_met & BIT(limit)))
-		server->request->notify(line);
-	server->limits_met |= BIT(limit);
-}
+struct server {
+	const struct exec_request *request;
+	struct exec_outcome *outcome;
+	struct traps traps;
+	struct service service;
+	struct files files;
+	struct launch launch;
+	int signals;
+	bool ended; /* the program has */
+};
 
-static int choose_modes(struct server *server, struct diag *diag)
+static int choose_modes(struct traps *traps, const struct exec_request *request, struct diag *diag)
 {
-	const struct exec_request *request = server->request;
 	const int untraceable = request->escort ? probe_ptrace() : 0;
 	struct rlimit files;
 
-	server->escort = request->escort && !untraceable;
-	server->entrance = request->entrance;
+	traps->escort = request->escort && !untraceable;
+	traps->entrance = request->entrance;
 	if (request->entrance == ENTRANCE_AUTO && !probe_perf_call())
-		server->entrance = ENTRANCE_NOTIFY;
-	else if (request->entrance == ENTRANCE_AUTO && !server->escort)
-		server->entrance = ENTRANCE_PRELOAD;
+		traps->entrance = ENTRANCE_NOTIFY;
+	else if (request->entrance == ENTRANCE_AUTO && !traps->escort)
+		traps->entrance = ENTRANCE_PRELOAD;
 	if (request->entrance == ENTRANCE_NOTIFY && probe_perf_call())
 		return FAIL_AS(-EPERM, diag, NOWHERE,
 			       "--entrance notify cannot work here: the host's filter refuses "
@@ -53,14 +57,12 @@ static int choose_modes(struct server *server, struct diag *diag)
 		return FAIL_AS(untraceable, diag, NOWHERE,
 			       "--entrance ptrace cannot work here: the host refuses ptrace");
 	if (untraceable)
-		server_meet_limit(
-			server, LIMIT_ESCORT,
-			"the host refuses ptrace, so the program runs as with --no-escort");
-	server->traps.first_fd = request->first_fd;
-	if (server->traps.first_fd < 0)
-		server->traps.first_fd = getrlimit(RLIMIT_NOFILE, &files)
-						 ? DEFAULT_FIRST_FD
-						 : (int)MIN(files.rlim_cur / 2, DEFAULT_FIRST_FD);
+		limits_meet(&traps->limits,
+			    "the host refuses ptrace, so the program runs as with --no-escort");
+	traps->range_only = request->first_fd >= 0;
+	traps->first_fd = traps->range_only ? request->first_fd : DEFAULT_FIRST_FD;
+	if (!traps->range_only && getrlimit(RLIMIT_NOFILE, &files) == 0)
+		traps->first_fd = (int)MIN(files.rlim_cur / 2, DEFAULT_FIRST_FD);
 	return 0;
 }
 
@@ -77,68 +79,39 @@ static int take_signals(struct server *server, struct diag *diag)
 	if (server->signals < 0)
 		return FAIL_AS(-EIO, diag, NOWHERE, "cannot watch signals: %s", strerror(errno));
 	sigaddset(&set, SIGPIPE);
-	sigprocmask(SIG_BLOCK, &set, &server->program_mask);
-	sigaction(SIGCHLD, &plain, &server->program_sigchld);
+	sigaddset(&set, SIGXFSZ);
+	sigprocmask(SIG_BLOCK, &set, &server->launch.mask);
+	sigaction(SIGCHLD, &plain, &server->launch.sigchld);
 	return 0;
-}
-
-static void serve_call(struct server *server)
-{
-	struct seccomp_notif call = { 0 };
-	uint64_t args[CALL_ARGS];
-
-	if (ioctl(server->traps.listener, SECCOMP_IOCTL_NOTIF_RECV, &call))
-		return; /* a signal has withdrawn it */
-	memcpy(args, call.data.args, sizeof(args));
-	struct trap trap = { &server->traps, tracee_adopt(server, (pid_t)call.pid, true),
-			     &server->scratch, call.id, .number = call.data.nr };
-	struct seccomp_notif_resp reply = { .id = call.id };
-	int result = !trap.tracee && trap.number == SYS_perf_event_open ? -ENOMEM : CALL_PASS;
-
-	for (size_t i = 0; trap.tracee && result == CALL_PASS && i < server->traps.routes.n; i++) {
-		const struct bound_route *bound = &server->traps.routes.v[i];
-		const size_t shift = bound->route->flags & ROUTE_NO_FOLDER ? 1 : 0;
-
-		if (!route_matches(bound->route, trap.number, args, server->traps.first_fd))
-			continue;
-		trap.args[0] = (uint64_t)AT_FDCWD;
-		memcpy(trap.args + shift, args, (CALL_ARGS - shift) * sizeof(*args));
-		result = bound->route->serve(bound->self, &trap);
-	}
-	if (result == CALL_ANSWERED)
-		return;
-	if (result == CALL_PASS)
-		reply.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
-	else if (result < 0)
-		reply.error = result;
-	else
-		reply.val = result;
-	ioctl(server->traps.listener, SECCOMP_IOCTL_NOTIF_SEND,
-	      &reply); /* fails if it was killed */
 }
 
 static void collect_children(struct server *server)
 {
+	struct traps *traps = &server->traps;
+
+	server->service.events.holders.news = true;
+	traps->missed_reports = false;
 	for (int turn = 0; turn < REPORTS_AT_ONCE; turn++) {
 		int status;
 		const pid_t tid = waitpid(-1, &status, WNOHANG | __WALL);
 
-		if (tid <= 0)
+		if (tid <= 0 || traps->scratch.failed)
 			return;
-		struct tracee *tracee = tracee_find(&server->traps.tracees, tid);
+		struct tracee *tracee = tracee_find(&traps->tracees, tid);
 
 		if (WIFSTOPPED(status)) {
-			escort_stopped(server, tid, status);
+			tracer_stopped(traps, tid, status);
 		} else if (tracee) {
-			tracee_end(server, tracee);
-			tracee_remove(server, tracee);
+			CALL_HOOKS(traps, end, tracee);
+			family_remove(traps, tracee);
 		}
-		if (tid == server->program && !WIFSTOPPED(status) && !server->ended) {
+		if (tid == server->launch.program && !WIFSTOPPED(status) && !server->ended) {
 			server->outcome->status = status;
 			server->ended = true;
 		}
+		server->service.events.holders.news = true;
 	}
-	raise(SIGCHLD); /* a busy tracee must not keep the others waiting: come back after them */
+	traps->missed_reports = true; /* a busy tracee must not keep the others waiting */
 }
 
 /* The terminal signals the whole process group, and the program's own signals are not for it. */
@@ -157,40 +130,57 @@ static void serve_signals(struct server *server)
 	for (ssize_t i = 0; i < size / (ssize_t)sizeof(*infos); i++)
 		if (infos[i].ssi_signo != SIGCHLD && !server->ended &&
 		    !reached_program(server, &infos[i]))
-			kill(server->program, (int)infos[i].ssi_signo);
+			kill(server->launch.program, (int)infos[i].ssi_signo);
 	collect_children(server);
 }
 
+static int wait_for_work(struct server *server, struct pollfd sources[NR_SOURCES])
+{
+	const struct holders *holders = &server->service.events.holders;
+	const uint64_t until_ns = sampler_tick(&server->service);
+	uint64_t left_ns =
+		until_ns == NO_DEADLINE ? NO_DEADLINE : until_ns - MIN(until_ns, real_now());
+
+	if (server->traps.nr_held) {
+		tracer_release_orphans(&server->traps);
+		left_ns = MIN(left_ns, RECHECK_MS * NS_PER_MS);
+	}
+	if (server->traps.missed_reports)
+		left_ns = 0;
+	const struct timespec left = { (time_t)(left_ns / NS_PER_S), (long)(left_ns % NS_PER_S) };
+
+	sources[SOURCE_CLOSES].fd =
+		holders->news && server->request->virtual_clock ? -1 : holders->inotify;
+	return ppoll(sources, NR_SOURCES, left_ns == NO_DEADLINE ? NULL : &left, NULL) < 0 ? -errno
+											   : 0;
+}
+
+/* Under the virtual clock a close takes effect at the next call, however soon it is seen. */
 static int serve_program(struct server *server, struct diag *diag)
 {
-	/* Under the virtual clock a close takes effect at the next call, however soon it is seen.
-	 */
-	struct pollfd sources[] = {
-		{ server->traps.listener, POLLIN, 0 },
-		{ server->signals, POLLIN, 0 },
-		{ server->request->virtual_clock ? -1 : server->closes, POLLIN, 0 },
-	};
+	struct pollfd sources[] = { { server->traps.listener, POLLIN, 0 },
+				    { server->signals, POLLIN, 0 },
+				    { -1, POLLIN, 0 } };
+	struct service *service = &server->service;
 
 	while (!server->ended) {
-		const int timeout = escort_release_orphans(server) ? RECHECK_MS : -1;
+		const int err = wait_for_work(server, sources);
 
-		if (poll(sources, COUNT_OF(sources), timeout) < 0) {
-			if (errno == EINTR)
-				continue;
-			return FAIL_AS(-EIO, diag, NOWHERE, "cannot wait: %s", strerror(errno));
-		}
-		if (sources[2].revents) {
-			clock_follow_host(server, NULL);
-			events_settle(server, false);
-		}
-		if (sources[0].revents & POLLIN)
-			serve_call(server);
-		else if (sources[0].revents)
-			sources[0].fd = -1;
-		if (sources[1].revents)
+		if (err == -EINTR)
+			continue;
+		if (err)
+			return FAIL_AS(-EIO, diag, NOWHERE, "cannot wait: %s", strerror(-err));
+		service->events.holders.news |= sources[SOURCE_CLOSES].revents != 0;
+		if (sources[SOURCE_CLOSES].revents && !server->request->virtual_clock)
+			service_sync(service, &(struct focus){ 0 });
+		if (sources[SOURCE_CALLS].revents & POLLIN)
+			listener_serve(&server->traps);
+		else if (sources[SOURCE_CALLS].revents)
+			sources[SOURCE_CALLS].fd = -1;
+		if (sources[SOURCE_SIGNALS].revents || server->traps.missed_reports)
 			serve_signals(server);
-		TRY(arena_status(&server->scratch, arena_status(server->arena, 0)));
-		arena_free(&server->scratch);
+		TRY(arena_status(&server->traps.scratch, service_status(service)));
+		arena_free(&server->traps.scratch);
 	}
 	return 0;
 }
@@ -200,102 +190,120 @@ static void kill_tracees(struct server *server)
 {
 	const uint64_t deadline_ns = real_now() + KILL_PATIENCE_NS;
 	struct pollfd signals = { server->signals, POLLIN, 0 };
+	struct tracees *tracees = &server->traps.tracees;
 
 	server->ended = true;
-	while (server->traps.tracees.all.n && real_now() < deadline_ns) {
-		for (size_t i = server->traps.tracees.all.n; i-- > 0;) {
-			struct tracee *tracee = server->traps.tracees.all.v[i];
+	while (tracees->all.n && real_now() < deadline_ns) {
+		for (size_t i = tracees->all.n; i-- > 0;) {
+			struct tracee *tracee = tracees->all.v[i];
 
 			if (tracee_is_gone(tracee))
-				tracee_remove(server, tracee);
+				family_remove(&server->traps, tracee);
 			else
 				kill(tracee->tid, SIGKILL);
 		}
-		poll(&signals, 1, server->traps.tracees.all.n ? RECHECK_MS : 0);
+		poll(&signals, 1, tracees->all.n && !server->traps.missed_reports ? RECHECK_MS : 0);
+		server->traps.scratch.failed = false;
 		serve_signals(server);
 	}
-	while (server->traps.tracees.all.n)
-		tracee_remove(server, server->traps.tracees.all.v[0]);
 	collect_children(server);
+	while (tracees->all.n)
+		family_remove(&server->traps, tracees->all.v[0]);
 }
 
 static void catch_up(void *self, struct tracee *caller)
 {
-	clock_sync(self, caller);
+	service_sync(self, &(struct focus){ caller->task, .wide = true, .turning = true });
 }
 
 static int open_missing(void *self, const struct trap *trap, const char *path, uint64_t flags)
 {
-	const size_t own = strlen(OWN_FOLDER "/");
-	struct server *server = self;
-	const char *text;
-
-	if (server->request->virtual_clock && strncmp(path, OWN_FOLDER "/", own) == 0) {
-		TRY(clock_open(server, trap->tracee, path + own, &text));
-		return descriptor_give(trap, descriptor_new(DESCRIPTOR_FILE, 0, text, strlen(text)),
-				       0, flags & O_CLOEXEC);
-	}
-	trace_line(
-		server, trap->tracee, "missing",
-		arena_printf(&server->scratch, ",\"path\":%s", quote_json(&server->scratch, path)));
-	return -ENOENT;
+	return lifecycle_open_missing(self, trap, path, OWN_FOLDER, flags);
 }
 
-static int run(struct server *server, struct diag *diag)
+static int assemble(struct server *server)
 {
-	struct rlimit files;
+	static int (*const rooms[])(struct service *) = {
+		counting_attach,  handling_attach, opening_attach, mapping_attach,
+		lifecycle_attach, sideband_attach, sampler_attach,
+	};
+	const struct exec_request *request = server->request;
+	struct service *service = &server->service;
+
+	service_init(service,
+		     &(struct service_setup){ request->sim, request->catalog, request->faults,
+					      request->visits, request->trace,
+					      request->virtual_clock, request->rdpmc,
+					      .burst_ns = request->burst_ns },
+		     &server->traps);
+	for (size_t i = 0; i < COUNT_OF(rooms); i++)
+		TRY(rooms[i](service));
+	TRY(files_init(&server->files, request->sim,
+		       &(struct files_hooks){ service, catch_up, open_missing },
+		       &server->traps.routes));
+	TRY(family_add_routes(&server->traps));
+	return tracer_add_routes(&server->traps);
+}
+
+/* We keep a descriptor for each event, a file for each ring, and short deadlines. */
+static void make_room(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+	if (getrlimit(RLIMIT_FSIZE, &limit) == 0)
+		setrlimit(RLIMIT_FSIZE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+	prctl(PR_SET_TIMERSLACK, 1);
+}
+
+static int run(struct server *server, struct arena *arena, struct diag *diag)
+{
+	const struct exec_request *request = server->request;
+	struct exec_outcome *outcome = server->outcome;
+	struct service *service = &server->service;
 
 	TRY(take_signals(server, diag));
-	TRY(choose_modes(server, diag));
-	TRY(server_add_routes(server));
-	TRY(files_init(&server->files, server->sim,
-		       &(struct files_hooks){ server, catch_up, open_missing },
-		       &server->traps.routes));
+	TRY(choose_modes(&server->traps, request, diag));
+	TRY(assemble(server));
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	TRY(launch_program(server, diag));
-	server->started_ns = real_now();
-	server->closes = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-	ioctl(server->traps.listener, SET_NOTIFY_FLAGS, WAKE_ON_SAME_CPU);
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) /* we keep a descriptor for each event */
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
-	trace_line(server, NULL, "start",
-		   arena_printf(&server->scratch, ",\"machine\":%s,\"clock\":\"%s\"",
-				quote_json(&server->scratch, server->machine->name),
-				server->request->virtual_clock ? "virtual" : "real"));
-	const int err = serve_program(server, diag);
+	int err = launch_program(&server->launch, request, &server->traps, diag);
 
-	events_settle(server, true);
+	if (!err) {
+		make_room();
+		trace_start(&service->trace, request->catalog->machine->name,
+			    request->virtual_clock);
+		err = serve_program(server, diag);
+	}
+	service_end(service);
 	kill_tracees(server);
-	server->outcome->exec_error = launch_error(server);
-	return err ? err : verdict_report(server);
+	TRY(err);
+	outcome->exec_error = launch_error(&server->launch);
+	outcome->opened = service->opened;
+	TRY(verdict_report(&service->verdict, arena, &outcome->never_ran, &outcome->notes));
+	return service_status(service);
 }
 
 int exec_run(struct arena *arena, const struct exec_request *request, struct exec_outcome *outcome,
 	     struct diag *diag)
 {
 	struct server server = {
-		.request = request,
-		.outcome = outcome,
-		.arena = arena,
-		.sim = request->sim,
-		.backend = sim_backend(request->sim),
-		.machine = request->catalog->machine,
-		.traps.listener = -1,
+		request,
+		outcome,
+		.traps = { .limits.say = request->notify, .shim_path = SHIM_PATH, .listener = -1 },
+		.launch.channel = -1,
 		.signals = -1,
-		.closes = -1,
-		.channel = -1,
-		.self = getpid(),
-		.burst_ns = request->virtual_clock ? request->burst_ns : 0,
 	};
 
 	*outcome = (struct exec_outcome){ 0 };
-	const int err = run(&server, diag);
-	const int fds[] = { server.traps.listener, server.signals, server.closes, server.channel };
+	const int err = run(&server, arena, diag);
 
-	for (size_t i = 0; i < COUNT_OF(fds); i++)
-		if (fds[i] >= 0)
-			close(fds[i]);
+	if (server.signals >= 0)
+		close(server.signals);
+	if (server.launch.channel >= 0)
+		close(server.launch.channel);
 	files_free(&server.files);
-	arena_free(&server.scratch);
+	service_free(&server.service);
+	traps_free(&server.traps);
 	return arena_status(arena, err);
 }

@@ -3,7 +3,7 @@
 
 static int refuse(struct diag *diag)
 {
-	return FAIL_AS(-ENOSYS, diag, NOWHERE, "exec runs only on x86-64 hosts");
+	return FAIL_AS(-ENOSYS, diag, NOWHERE, "exec runs only on x86-64 and arm64 hosts");
 }
 
 int exec_run(struct arena *arena, const struct exec_request *request, struct exec_outcome *outcome,

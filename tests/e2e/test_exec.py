@@ -65,22 +65,18 @@ class Calls(ExecCase):
         done = self.exec(["--", "sh", "-c", 'env -i "$(command -v client)" four-opens'])
         self.assertEqual(done.stdout.split(), ["ok"] * 4)
 
-    def test_a_copy_below_the_range_is_reported(self):
-        done = self.exec("-- client low-copy")
+    def test_a_copy_below_the_range(self):
+        for options in "", "--first-fd 0", "--first-fd 0 --no-escort":
+            done = self.exec(f"{options} -- client low-copy")
+            self.assertEqual((done.stdout, done.stderr), ("24\n", ""))
+        done = self.exec("--no-escort -- client low-copy")
         self.assertEqual(done.stdout, "0\n")
         self.assertIn("--first-fd 0", done.stderr)
-        done = self.exec("--first-fd 0 -- client low-copy")
-        self.assertEqual((done.stdout, done.stderr), ("24\n", ""))
 
     def test_only_descendants_can_be_counted(self):
         done = self.exec(f"-- client open-on {os.getpid()}")
         self.assertEqual(done.stdout, "ESRCH\n")
         self.assertIn("only the program and its descendants", done.stderr)
-
-    def test_sampling_is_refused_with_one_message(self):
-        done = self.exec("-- client sample")
-        self.assertEqual(done.stdout.split(), ["EOPNOTSUPP"] * 2)
-        self.assertRegex(done.stderr, r"\Apmusim: sampling is not simulated.*\n\Z")
 
     @needs("cc")
     def test_reference_probe_built_statically(self):
@@ -117,7 +113,7 @@ class Switches(ExecCase):
 
     def test_fail_if_unused(self):
         self.assertIn("opened no event", self.exec("--fail-if-unused -- true", status=125).stderr)
-        self.exec("--fail-if-unused -- client sample", status=125)
+        self.exec("--fail-if-unused --inject EPERM -- client four-opens", status=125)
         self.exec("--fail-if-unused -- sh -c 'exit 3'", status=3)
         self.exec("--fail-if-unused -- client count")
 

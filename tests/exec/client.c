@@ -103,16 +103,6 @@ static void four_opens(void)
 	report_open(attr, -1);
 }
 
-static void sample_twice(void)
-{
-	struct perf_event_attr attr = cycles();
-
-	attr.sample_period = 1000;
-	report_open(attr, -1);
-	attr.freq = 1;
-	report_open(attr, -1);
-}
-
 static void count_once(void)
 {
 	const struct times times = read_times(open_event(cycles(), 0, -1, -1));
@@ -136,7 +126,7 @@ int main(int argc, char **argv)
 	} programs[] = {
 		{ "silent-zero", silent_zero },
 		{ "four-opens", four_opens },
-		{ "sample", sample_twice },
+
 		{ "count", count_once },
 		{ "low-copy", read_low_copy },
 		{ "errors", check_errors },

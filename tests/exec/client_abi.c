@@ -47,7 +47,7 @@ void check_errors(void)
 	CHECK_FAILS(ioctl(fd, PERF_EVENT_IOC_PERIOD, &word), EINVAL);
 	CHECK_FAILS(ioctl(fd, PERF_EVENT_IOC_ID, NULL), EFAULT);
 	CHECK_FAILS(ioctl(fd, TIOCGPGRP, &word), ENOTTY);
-	CHECK(ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, -1) == 0);
+	CHECK(ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, -1L) == 0);
 }
 
 void check_groups(void)

@@ -2,6 +2,7 @@
 if(NOT PMUSIM_HAS_EXEC)
   return()
 endif()
+pkg_check_modules(PMUSIM_SECCOMP REQUIRED IMPORTED_TARGET libseccomp>=2.5)
 set(client_sources ${CMAKE_CURRENT_LIST_DIR}/client.c ${CMAKE_CURRENT_LIST_DIR}/client_abi.c
   ${CMAKE_CURRENT_LIST_DIR}/client_tasks.c)
 add_executable(exec_client ${client_sources})

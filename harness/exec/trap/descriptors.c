@@ -1,5 +1,8 @@
 #include "harness/exec/trap/descriptors.h"
 
+#include "harness/exec/trap/cover.h"
+#include "harness/exec/trap/remote.h"
+
 #include <fcntl.h>
 #include <linux/seccomp.h>
 #include <stdio.h>
@@ -7,8 +10,8 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define LINK_PREFIX "/memfd:"
@@ -16,7 +19,7 @@
 /* So many slots are tried from the start of the range before the search skips ahead. */
 enum { NEARBY_SLOTS = 8, NAME_BYTES = 64 };
 
-static const char *const kind_names[] = { "event", "folder", "file" };
+static const char *const kind_names[] = { "ring", "folder", "file" };
 
 int descriptor_new(enum descriptor_kind kind, size_t number, const void *bytes, size_t size)
 {
@@ -38,13 +41,11 @@ int descriptor_new(enum descriptor_kind kind, size_t number, const void *bytes, 
 	return fd;
 }
 
-static ssize_t read_slot(const struct tracee *tracee, int fd, char target[NAME_BYTES])
+static bool is_taken(const struct tracee *tracee, int fd)
 {
-	char path[NAME_BYTES];
+	char target[2];
 
-	snprintf(path, sizeof(path), "fd/%d", fd);
-	memset(target, 0, NAME_BYTES);
-	return readlinkat(tracee->proc, path, target, NAME_BYTES - 1);
+	return tracee_link(tracee, fd, target, sizeof(target));
 }
 
 int descriptor_number(const struct tracee *tracee, uint64_t fd, enum descriptor_kind kind)
@@ -53,7 +54,7 @@ int descriptor_number(const struct tracee *tracee, uint64_t fd, enum descriptor_
 	const int length = snprintf(prefix, sizeof(prefix), LINK_PREFIX "pmusim-%d-%s-", getpid(),
 				    kind_names[kind]);
 
-	if (read_slot(tracee, (int)fd, target) < length ||
+	if (!tracee_link(tracee, (int)fd, target, sizeof(target)) ||
 	    strncmp(target, prefix, (size_t)length) != 0)
 		return CALL_PASS;
 	return (int)(strtoul(target + length, NULL, 10) & INT32_MAX);
@@ -69,48 +70,167 @@ int descriptor_reopen(const struct tracee *tracee, uint64_t fd)
 	return copy < 0 ? -errno : copy;
 }
 
+bool descriptor_may_be_ours(const struct tracee *tracee, int fd)
+{
+	static const char memfd[] = LINK_PREFIX "pmusim-", pipe[] = "pipe:";
+	char target[NAME_BYTES];
+
+	return tracee_link(tracee, fd, target, sizeof(target)) &&
+	       (strncmp(target, memfd, strlen(memfd)) == 0 ||
+		strncmp(target, pipe, strlen(pipe)) == 0);
+}
+
+int descriptor_flags(struct arena *arena, const struct tracee *tracee, int fd)
+{
+	return (int)proc_field(
+		tracee_file(arena, tracee, arena_printf(arena, "fdinfo/%d", fd), NULL),
+		"flags:", 8);
+}
+
+/* The numbers just below the limit and just below the range are the last to go. */
+bool descriptors_are_used_up(const struct tracee *tracee, int first_fd)
+{
+	struct rlimit files;
+
+	if (prlimit(tracee->tid, RLIMIT_NOFILE, NULL, &files))
+		return false;
+	const int limit = (int)MIN(files.rlim_cur, INT32_MAX);
+
+	if (first_fd > 0 && first_fd <= limit && !is_taken(tracee, first_fd - 1))
+		return false;
+	for (int fd = limit - 1; fd >= 0; fd--)
+		if (!is_taken(tracee, fd))
+			return false;
+	return true;
+}
+
 /* With `skip`, it goes on from the last slot given, so that many events take linear time. */
 static int free_slot(struct tracee *tracee, int lowest, bool skip)
 {
-	char target[NAME_BYTES];
 	int slot = lowest;
 
-	while (read_slot(tracee, slot, target) >= 0)
+	while (is_taken(tracee, slot))
 		slot = skip && slot == lowest + NEARBY_SLOTS ? MAX(slot + 1, tracee->next_fd)
 							     : slot + 1;
 	if (slot > lowest + NEARBY_SLOTS)
-		tracee->next_fd = slot + 1;
+		tracee->next_fd = slot;
 	return slot;
 }
 
-static int inject(const struct trap *trap, struct seccomp_notif_addfd request)
+static int add(const struct trap *trap, int fd, int slot, bool cloexec, uint32_t flags)
 {
-	request.flags |= SECCOMP_ADDFD_FLAG_SEND;
-	if (ioctl(trap->traps->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &request) >= 0)
-		return CALL_ANSWERED;
-	if (errno == EINVAL) { /* before Linux 5.14, the answer is a step of its own */
-		request.flags &= ~(uint32_t)SECCOMP_ADDFD_FLAG_SEND;
-		const int fd = ioctl(trap->traps->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &request);
+	const struct seccomp_notif_addfd request = {
+		.id = trap->id,
+		.flags = flags | (slot < 0 ? 0 : SECCOMP_ADDFD_FLAG_SETFD),
+		.srcfd = (uint32_t)fd,
+		.newfd = (uint32_t)MAX(slot, 0),
+		.newfd_flags = cloexec ? O_CLOEXEC : 0
+	};
+	const int given = ioctl(trap->traps->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &request);
 
-		if (fd >= 0)
-			return fd;
-	}
+	trap->tracee->resumptions++;
+	if (given >= 0)
+		return given;
 	return errno == EBADF ? -EMFILE : -errno; /* a slot above the program's limit is "bad" */
+}
+
+int descriptor_put(const struct trap *trap, int fd, int slot, bool cloexec)
+{
+	return add(trap, fd, slot, cloexec, 0);
+}
+
+static int answer_at(const struct trap *trap, int fd, int slot, bool cloexec)
+{
+	const int given = add(trap, fd, slot, cloexec, SECCOMP_ADDFD_FLAG_SEND);
+
+	if (given == -EINVAL) /* before Linux 5.14, the answer is a step of its own */
+		return descriptor_put(trap, fd, slot, cloexec);
+	return given < 0 ? given : CALL_ANSWERED;
+}
+
+/* This replaces whatever has the number, so no other thread must be about to get it. */
+static int answer_at_free_slot(const struct trap *trap, int fd, int lowest, bool cloexec)
+{
+	int result = -EMFILE;
+
+	for (int attempt = 0; attempt < 2 && result == -EMFILE; attempt++)
+		result = answer_at(trap, fd, free_slot(trap->tracee, lowest, !attempt), cloexec);
+	return result;
+}
+
+/* The kernel picks each number, so nothing is replaced. */
+static int answer_by_moving(const struct trap *trap, int fd, int floor, bool cloexec)
+{
+	struct traps *traps = trap->traps;
+	const uint64_t copy = cloexec ? F_DUPFD_CLOEXEC : F_DUPFD;
+	const int wanted = MAX(floor, traps->first_fd), low = descriptor_put(trap, fd, -1, cloexec);
+
+	if (low < 0 || low >= wanted)
+		return low;
+	TRY(remote_hold(trap));
+	int given = (int)REMOTE_CALL(traps, SYS_fcntl, low, copy, wanted);
+
+	if (given < 0 && !traps->range_only)
+		given = low >= floor ? low : (int)REMOTE_CALL(traps, SYS_fcntl, low, copy, floor);
+	if (given != low)
+		REMOTE_CALL(traps, SYS_close, low);
+	if (given < 0)
+		return -EMFILE;
+	cover_descriptor(traps, given);
+	return given;
+}
+
+/* With no tracer to move it. Other threads get near the range only once all below it is taken. */
+static int answer_unescorted(const struct trap *trap, int fd, int floor, bool cloexec)
+{
+	struct traps *traps = trap->traps;
+
+	if (floor > traps->first_fd || !tracee_has_threads(trap->tracee) ||
+	    !is_taken(trap->tracee, traps->first_fd - 1))
+		return answer_at_free_slot(trap, fd, MAX(floor, traps->first_fd), cloexec);
+	const int given = descriptor_put(trap, fd, -1, cloexec);
+
+	if (given >= 0 && given < traps->first_fd)
+		cover_report_escape(traps);
+	return given;
+}
+
+static int answer_trapped(const struct trap *trap, int fd, int floor, bool cloexec)
+{
+	const int wanted = MAX(floor, trap->traps->first_fd);
+	int result = -EMFILE;
+
+	if (!wanted)
+		return answer_at(trap, fd, -1, cloexec);
+	if (!trap->tracee->escorted)
+		return answer_unescorted(trap, fd, floor, cloexec);
+	if (!tracee_has_threads(trap->tracee))
+		result = answer_at(trap, fd, free_slot(trap->tracee, wanted, true), cloexec);
+	return result == -EMFILE ? answer_by_moving(trap, fd, floor, cloexec) : result;
+}
+
+int descriptor_give_trapped(const struct trap *trap, int fd, int floor, bool cloexec)
+{
+	TRY(fd);
+	const int result = answer_trapped(trap, fd, floor, cloexec);
+
+	close(fd);
+	if (result == -EMFILE && floor < trap->traps->first_fd && !trap->traps->range_only &&
+	    !descriptors_are_used_up(trap->tracee, trap->traps->first_fd))
+		limits_meet(&trap->traps->limits,
+			    "the program's descriptor limit leaves no room in the reserved range, "
+			    "so it gets EMFILE; --first-fd 0 serves every descriptor");
+	return result;
 }
 
 int descriptor_give(const struct trap *trap, int fd, int lowest, bool cloexec)
 {
-	struct seccomp_notif_addfd request = { .id = trap->id,
-					       .flags = lowest ? SECCOMP_ADDFD_FLAG_SETFD : 0,
-					       .srcfd = (uint32_t)fd,
-					       .newfd_flags = cloexec ? O_CLOEXEC : 0 };
-	int result = -EMFILE;
-
+	if (lowest)
+		return descriptor_give_trapped(
+			trap, fd, lowest == trap->traps->first_fd ? 0 : lowest, cloexec);
 	TRY(fd);
-	for (int attempt = 0; attempt < 2 && result == -EMFILE; attempt++) {
-		request.newfd = lowest ? (uint32_t)free_slot(trap->tracee, lowest, !attempt) : 0;
-		result = inject(trap, request);
-	}
+	const int result = answer_at(trap, fd, -1, cloexec);
+
 	close(fd);
 	return result;
 }

@@ -1,99 +1,173 @@
-/* The seccomp filter. libseccomp compiles it; we load it, since libseccomp 2.5 lacks a flag. */
+/* The filters test the two halves of one argument apart, which libseccomp cannot express. */
 #include "harness/exec/trap/filter.h"
 
-#include <linux/filter.h>
+#include "harness/exec/trap/arch.h"
+
 #include <linux/seccomp.h>
-#include <seccomp.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, Linux 5.19: no signal interrupts a call being served. */
 #define WAIT_KILLABLE BIT(5)
 
-static int add_route(scmp_filter_ctx filter, const struct traps *traps, const struct route *route)
-{
-	struct scmp_arg_cmp conditions[2];
-	uint32_t count = 0;
+/* Both architectures are little-endian. */
+#define LOW_HALF(arg) (uint32_t)(offsetof(struct seccomp_data, args) + (arg) * sizeof(uint64_t))
+#define HIGH_HALF(arg) (uint32_t)(LOW_HALF(arg) + sizeof(uint32_t))
 
-	/* As an unsigned number, AT_FDCWD is above the start of the range too. */
-	if (route->flags & ROUTE_FD && traps->first_fd)
-		conditions[count++] = (struct scmp_arg_cmp){ route->fd_arg, SCMP_CMP_GE,
-							     (scmp_datum_t)traps->first_fd, 0 };
-	if (route->only.mask)
-		conditions[count++] = (struct scmp_arg_cmp){ route->only.arg, SCMP_CMP_MASKED_EQ,
-							     route->only.mask, route->only.value };
-	return seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, route->number, count, conditions);
+/* As a jump's target: the end of the block that it is in. */
+enum { TO_END = UINT8_MAX, MAX_ROUTE_LENGTH = 12 };
+
+_Static_assert((MAX_ROUTES + 2) * MAX_ROUTE_LENGTH < BPF_MAXINSNS, "every route fits");
+
+static void emit(struct filter *filter, uint16_t code, uint32_t value, uint8_t yes, uint8_t no)
+{
+	filter->code[filter->length++] = (struct sock_filter){ code, yes, no, value };
 }
 
-static int refuse_perf_to_32_bits(scmp_filter_ctx filter)
+static void load(struct filter *filter, uint32_t offset)
 {
-	TRY(seccomp_arch_add(filter, SCMP_ARCH_X86));
-	TRY(seccomp_arch_add(filter, SCMP_ARCH_X32));
-	TRY(seccomp_arch_remove(filter, SCMP_ARCH_NATIVE));
-	return seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(perf_event_open), 0);
+	emit(filter, BPF_LD | BPF_W | BPF_ABS, offset, 0, 0);
+}
+
+static void jump(struct filter *filter, uint16_t test, uint32_t value, uint8_t yes, uint8_t no)
+{
+	emit(filter, BPF_JMP | test | BPF_K, value, yes, no);
+}
+
+static void decide(struct filter *filter, uint32_t action)
+{
+	emit(filter, BPF_RET | BPF_K, action, 0, 0);
+}
+
+static void end_block(struct filter *filter, size_t start)
+{
+	for (size_t i = start; i < filter->length; i++) {
+		struct sock_filter *step = &filter->code[i];
+		const uint8_t distance = (uint8_t)(filter->length - i - 1);
+
+		step->jt = step->jt == TO_END ? distance : step->jt;
+		step->jf = step->jf == TO_END ? distance : step->jf;
+	}
+}
+
+/* With no end, the range is the reserved one, and a tagged descriptor counts as in it. */
+static void add_route(struct filter *filter, const struct route *route, struct fd_range range,
+		      uint32_t action)
+{
+	const size_t start = filter->length;
+
+	if (route->only.mask) {
+		load(filter, LOW_HALF(route->only.arg));
+		emit(filter, BPF_ALU | BPF_AND | BPF_K, route->only.mask, 0, 0);
+		jump(filter, BPF_JEQ, route->only.value, 0, TO_END);
+	}
+	if (route->flags & ROUTE_FD)
+		load(filter, LOW_HALF(route->fd_arg));
+	if (route->flags & ROUTE_FD && range.end) {
+		jump(filter, BPF_JGE, range.first, 0, TO_END);
+		jump(filter, BPF_JGE, range.end, TO_END, 0);
+	} else if (route->flags & ROUTE_FD) {
+		jump(filter, BPF_JGE, range.first, 2, 0);
+		load(filter, HIGH_HALF(route->fd_arg));
+		jump(filter, BPF_JEQ, TAG_NOTIFIED, 0, TO_END);
+	}
+	load(filter, HIGH_HALF(UNTRAPPED_ARG));
+	jump(filter, BPF_JEQ, TAG_UNTRAPPED, TO_END, 0);
+	decide(filter, action);
+	end_block(filter, start);
+}
+
+static bool is_first_of_its_call(const struct routes *routes, size_t index)
+{
+	for (size_t i = 0; i < index; i++)
+		if (routes->v[i].route->number == routes->v[index].route->number)
+			return false;
+	return true;
 }
 
 /* 32-bit programs are not served. They run, but must not reach a real counter. */
-static int add_other_abis(scmp_filter_ctx filter)
+static void refuse_other_abis(struct filter *filter)
 {
-	scmp_filter_ctx other = seccomp_init(SCMP_ACT_ALLOW);
-
-	if (!other)
-		return -ENOMEM;
-	int err = refuse_perf_to_32_bits(other);
-
-	if (!err)
-		err = seccomp_merge(filter, other);
-	if (err)
-		seccomp_release(other);
-	return err;
+	for (const struct other_abi *abi = arch_other_abis; abi->audit; abi++) {
+		load(filter, offsetof(struct seccomp_data, arch));
+		jump(filter, BPF_JEQ, abi->audit, 0, 3);
+		load(filter, offsetof(struct seccomp_data, nr));
+		jump(filter, BPF_JEQ, abi->perf_event_open, 0, 1);
+		decide(filter, SECCOMP_RET_ERRNO | ENOSYS);
+	}
+	decide(filter, SECCOMP_RET_ALLOW);
 }
 
-static int compile(scmp_filter_ctx filter, const struct traps *traps, int memfd,
-		   struct sock_fprog *program)
+/* Calls are tested in the order of the routes, so the busiest should come first there. */
+static void compile(struct filter *filter, const struct routes *routes, struct fd_range range,
+		    uint32_t action)
 {
-	for (size_t i = 0; i < traps->routes.n; i++)
-		TRY(add_route(filter, traps, traps->routes.v[i].route));
-	TRY(seccomp_syscall_priority(filter, SYS_read, UINT8_MAX));
-	TRY(add_other_abis(filter));
-	TRY(seccomp_export_bpf(filter, memfd));
-	const ssize_t size =
-		pread(memfd, program->filter, BPF_MAXINSNS * sizeof(*program->filter), 0);
+	filter->length = 0;
+	load(filter, offsetof(struct seccomp_data, arch));
+	jump(filter, BPF_JEQ, arch_native_abi, 1, 0);
+	const size_t foreign = filter->length;
 
-	if (size < 0)
-		return -errno;
-	program->len = (uint16_t)((size_t)size / sizeof(*program->filter));
-	return 0;
+	jump(filter, BPF_JA, 0, 0, 0);
+	load(filter, offsetof(struct seccomp_data, nr));
+	for (size_t i = 0; i < routes->n; i++) {
+		const int number = routes->v[i].route->number;
+		const size_t start = filter->length;
+
+		if (!is_first_of_its_call(routes, i))
+			continue;
+		jump(filter, BPF_JEQ, (uint32_t)number, 0, TO_END);
+		for (size_t j = i; j < routes->n; j++)
+			if (routes->v[j].route->number == number)
+				add_route(filter, routes->v[j].route, range, action);
+		decide(filter, SECCOMP_RET_ALLOW);
+		end_block(filter, start);
+	}
+	filter->code[foreign].k = (uint32_t)(filter->length - foreign - 1);
+	refuse_other_abis(filter);
 }
 
-static int load(const struct sock_fprog *program)
+int filter_install(const struct routes *routes, int first_fd)
 {
 	const uint64_t flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
+	struct filter filter;
+
+	compile(&filter, routes, (struct fd_range){ (uint32_t)first_fd, 0 },
+		SECCOMP_RET_USER_NOTIF);
+	const struct sock_fprog program = { filter.length, filter.code };
 
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
 		return -errno;
 	long listener =
-		syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | WAIT_KILLABLE, program);
+		syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | WAIT_KILLABLE, &program);
 
 	if (listener < 0 && errno == EINVAL)
-		listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, program);
+		listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
 	return listener < 0 ? -errno : (int)listener;
 }
 
-int filter_install(const struct traps *traps)
+void filter_for_descriptors(struct filter *filter, const struct routes *routes,
+			    struct fd_range range)
 {
-	struct sock_filter code[BPF_MAXINSNS];
-	struct sock_fprog program = { .filter = code };
-	const int memfd = memfd_create("filter", MFD_CLOEXEC);
+	struct routes chosen = { .n = 0 };
 
-	if (memfd < 0)
-		return -errno;
-	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-	const int err = filter ? compile(filter, traps, memfd, &program) : -ENOMEM;
+	for (size_t i = 0; i < routes->n; i++)
+		if (routes->v[i].route->flags & ROUTE_FD)
+			chosen.v[chosen.n++] = routes->v[i];
+	compile(filter, &chosen, range, SECCOMP_RET_TRACE | TRACED_DESCRIPTOR);
+}
 
-	seccomp_release(filter);
-	close(memfd);
-	return err ? err : load(&program);
+void filter_for_waits(struct filter *filter)
+{
+	static const struct route waits[] = {
+#ifdef SYS_poll
+		{ .number = SYS_poll },	       { .number = SYS_select },
+		{ .number = SYS_epoll_wait },
+#endif
+		{ .number = SYS_ppoll },       { .number = SYS_pselect6 },
+		{ .number = SYS_epoll_pwait }, { .number = SYS_epoll_pwait2 },
+	};
+	struct routes chosen = { .n = 0 };
+
+	routes_add(&chosen, waits, COUNT_OF(waits), NULL);
+	compile(filter, &chosen, (struct fd_range){ 0 }, SECCOMP_RET_TRACE | TRACED_WAIT);
 }

@@ -10,10 +10,28 @@ int routes_add(struct routes *routes, const struct route *table, size_t count, v
 }
 
 /* As an unsigned number, AT_FDCWD is above the start of the range too. */
-bool route_matches(const struct route *route, int number, const uint64_t args[CALL_ARGS],
-		   int first_fd)
+bool routes_reach(const struct tracee *tracee, uint32_t fd, int first_fd)
 {
-	return route->number == number &&
-	       (args[route->only.arg] & route->only.mask) == route->only.value &&
-	       (!(route->flags & ROUTE_FD) || (uint32_t)args[route->fd_arg] >= (uint32_t)first_fd);
+	for (size_t i = 0; i < tracee->cover.count; i++)
+		if (fd >= tracee->cover.ranges[i].first && fd < tracee->cover.ranges[i].end)
+			return true;
+	return fd >= (uint32_t)first_fd;
+}
+
+bool route_matches(const struct route *route, const struct tracee *tracee,
+		   const struct system_call *call, int first_fd)
+{
+	return route->number == call->number &&
+	       (call->args[route->only.arg] & route->only.mask) == route->only.value &&
+	       (!(route->flags & ROUTE_FD) ||
+		routes_reach(tracee, (uint32_t)call->args[route->fd_arg], first_fd));
+}
+
+const struct route *routes_find(const struct routes *routes, const struct tracee *tracee,
+				const struct system_call *call, int first_fd)
+{
+	for (size_t i = 0; i < routes->n; i++)
+		if (route_matches(routes->v[i].route, tracee, call, first_fd))
+			return routes->v[i].route;
+	return NULL;
 }

@@ -6,7 +6,7 @@
 
 #include <sys/syscall.h>
 
-enum { CALL_ARGS = 6, MAX_ROUTES = 160 };
+enum { MAX_ROUTES = 160 };
 
 /* Answers to a trapped call, beside a result or a negative errno. TRY passes them on. */
 enum {
@@ -22,10 +22,11 @@ struct trap {
 	uint64_t id;
 	int number;
 	uint64_t args[CALL_ARGS];
+	struct system_call call; /* as it was made */
 };
 
 enum route_flag {
-	ROUTE_FD = 1, /* only if `fd_arg` is in the reserved range, or is AT_FDCWD */
+	ROUTE_FD = 1, /* only if `fd_arg` is in the reserved range, covered, or AT_FDCWD */
 	ROUTE_NO_FOLDER = 2, /* a path call that has no folder argument */
 };
 
@@ -40,6 +41,7 @@ struct route {
 };
 
 #define ARG_IS(arg, value) .only = { (arg), UINT32_MAX, (value) }
+#define ARG_HAS(arg, bits) .only = { (arg), (bits), (bits) }
 
 struct routes {
 	struct bound_route {
@@ -52,8 +54,15 @@ struct routes {
 /* Before the program starts. The table must last, and `self` is handed to its functions. */
 int routes_add(struct routes *routes, const struct route *table, size_t count, void *self);
 
-/* Whether the filter traps such a call for this route. */
-bool route_matches(const struct route *route, int number, const uint64_t args[CALL_ARGS],
-		   int first_fd);
+/* Whether the filters of this thread trap the call for this route. */
+bool route_matches(const struct route *route, const struct tracee *tracee,
+		   const struct system_call *call, int first_fd);
+
+/* The first route for which they do, or NULL. */
+const struct route *routes_find(const struct routes *routes, const struct tracee *tracee,
+				const struct system_call *call, int first_fd);
+
+/* Whether calls on this descriptor are trapped. */
+bool routes_reach(const struct tracee *tracee, uint32_t fd, int first_fd);
 
 #endif

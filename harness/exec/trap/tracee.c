@@ -1,38 +1,106 @@
 #include "harness/exec/trap/tracee.h"
 
+#include "core/base/number.h"
+
 #include <fcntl.h>
+#include <search.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
+
+enum { PATH_BYTES = 64, FIRST_FIELD_AFTER_NAME = 3 };
+
+/* A tracee starts with its tid, so it is its own key. */
+static int by_tid(const void *left, const void *right)
+{
+	return *(const pid_t *)left - *(const pid_t *)right;
+}
 
 struct tracee *tracee_find(const struct tracees *tracees, pid_t tid)
 {
-	FOR_EACH_TRACEE(tracee, tracees)
-		if (tracee->tid == tid)
-			return tracee;
-	return NULL;
+	struct tracee *const *found = tid > 0 ? tfind(&tid, &tracees->by_tid, by_tid) : NULL;
+
+	return found ? *found : NULL;
 }
 
-int tracee_renumber(struct tracee *tracee, pid_t tid)
+int tracee_renumber(struct tracees *tracees, struct tracee *tracee, pid_t tid)
 {
-	char path[64];
+	char path[PATH_BYTES];
 
 	snprintf(path, sizeof(path), "/proc/%d/task/%d", tid, tid);
 	const int proc = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
 	if (proc < 0)
 		return -errno;
-	if (tracee->proc >= 0)
+	if (tracee->tid) {
 		close(tracee->proc);
+		tdelete(tracee, &tracees->by_tid, by_tid);
+	}
 	tracee->proc = proc;
 	tracee->tid = tracee->process = tid;
-	return 0;
+	return tsearch(tracee, &tracees->by_tid, by_tid) ? 0 : -ENOMEM;
+}
+
+int tracee_add(struct tracees *tracees, pid_t tid, struct tracee **out)
+{
+	PUSH(&tracees->arena, tracees->all, NULL);
+	struct tracee *tracee = calloc(1, sizeof(*tracee));
+
+	tracees->all.n--;
+	if (!tracee)
+		return -ENOMEM;
+	tracee->index = tracees->all.n;
+	tracees->all.v[tracees->all.n++] = tracee;
+	const int err = tracee_renumber(tracees, tracee, tid);
+
+	if (err)
+		tracee_remove(tracees, tracee);
+	else
+		*out = tracee;
+	return err;
+}
+
+void tracee_remove(struct tracees *tracees, struct tracee *tracee)
+{
+	struct tracee *last = tracees->all.v[--tracees->all.n];
+
+	last->index = tracee->index;
+	tracees->all.v[last->index] = last;
+	if (tracee->tid) {
+		tdelete(tracee, &tracees->by_tid, by_tid);
+		close(tracee->proc);
+	}
+	free(tracee);
 }
 
 bool tracee_is_gone(const struct tracee *tracee)
 {
 	return faccessat(tracee->proc, "stat", F_OK, 0) != 0;
+}
+
+/* The folder of a process's threads has a link from each, and the usual two. */
+bool tracee_has_threads(const struct tracee *tracee)
+{
+	struct stat status;
+
+	return fstatat(tracee->proc, "..", &status, 0) || status.st_nlink != 3;
+}
+
+char tracee_state(const struct tracee *tracee)
+{
+	const int fd = openat(tracee->proc, "stat", O_RDONLY | O_CLOEXEC);
+	char text[PATH_BYTES] = "";
+
+	if (fd < 0)
+		return 0;
+	const char *end = read(fd, text, sizeof(text) - 3) > 0 ? strrchr(text, ')') : NULL;
+
+	close(fd);
+	return *(end ? end + 2 : "");
 }
 
 const char *tracee_file(struct arena *arena, const struct tracee *tracee, const char *name,
@@ -59,6 +127,32 @@ const char *tracee_file(struct arena *arena, const struct tracee *tracee, const 
 	return bytes ? bytes : "";
 }
 
+uint64_t proc_field(const char *text, const char *label, int base)
+{
+	const char *found = strstr(text, label);
+
+	return found ? strtoull(found + strlen(label), NULL, base) : 0;
+}
+
+uint64_t proc_stat_field(const char *text, int number)
+{
+	text = strrchr(text, ')');
+	for (int field = FIRST_FIELD_AFTER_NAME; text && field <= number; field++)
+		text = strchr(text + 1, ' ');
+	return text ? strtoull(text, NULL, 10) : 0;
+}
+
+bool tracee_link(const struct tracee *tracee, int fd, char *target, size_t size)
+{
+	char path[PATH_BYTES];
+
+	snprintf(path, sizeof(path), "fd/%d", fd);
+	const ssize_t length = readlinkat(tracee->proc, path, target, size - 1);
+
+	target[MAX(length, 0)] = '\0';
+	return length >= 0;
+}
+
 static struct iovec span(uintptr_t address, size_t size)
 {
 	struct iovec vector = { .iov_len = size };
@@ -72,6 +166,14 @@ static int transferred(ssize_t done, size_t size)
 	if (done < 0)
 		return -errno;
 	return (size_t)done == size ? 0 : -EFAULT;
+}
+
+ssize_t tracee_read_some(const struct tracee *tracee, uint64_t address, void *buffer, size_t size)
+{
+	const struct iovec local = { buffer, size }, remote = span(address, size);
+	const ssize_t done = process_vm_readv(tracee->tid, &local, 1, &remote, 1, 0);
+
+	return done >= 0 ? done : errno == EFAULT ? 0 : -errno;
 }
 
 int tracee_read(const struct tracee *tracee, uint64_t address, void *buffer, size_t size)
@@ -103,4 +205,12 @@ int tracee_read_string(const struct tracee *tracee, uint64_t address, char *buff
 		used += piece;
 	}
 	return -ENAMETOOLONG;
+}
+
+uint64_t real_now(void)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
 }

@@ -1,5 +1,6 @@
 /* Preloaded into programs: libc's syscall(), with perf_event_open() renamed. */
-#include "harness/exec/trap/shim/tag.h"
+#include "harness/exec/trap/arch/raw_call.h"
+#include "harness/exec/trap/tag.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -19,15 +20,9 @@ long syscall(long number, ...)
 	const long d = va_arg(list, long), e = va_arg(list, long), f = va_arg(list, long);
 
 	va_end(list);
-	long result = renamed ? TAGGED_CALL : number;
-	register long fourth __asm__("r10") = d;
-	register long fifth __asm__("r8") = e;
-	register long sixth __asm__("r9") = renamed ? CALL_TAG : f;
+	const long result =
+		raw_call(renamed ? TAGGED_CALL : number, a, b, c, d, e, renamed ? CALL_TAG : f);
 
-	__asm__ volatile("syscall"
-			 : "+a"(result)
-			 : "D"(a), "S"(b), "d"(c), "r"(fourth), "r"(fifth), "r"(sixth)
-			 : "rcx", "r11", "memory");
 	if (result >= 0 || result < -MAX_ERRNO)
 		return result;
 	errno = (int)-result;

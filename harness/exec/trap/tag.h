@@ -3,8 +3,8 @@
  * travels as another call with a tag in its unused sixth argument. That call takes six arguments,
  * so the tag cannot be left over in a register, and the kernel would reject the tag as bad flags.
  */
-#ifndef PMUSIM_HARNESS_EXEC_TRAP_SHIM_TAG_H
-#define PMUSIM_HARNESS_EXEC_TRAP_SHIM_TAG_H
+#ifndef PMUSIM_HARNESS_EXEC_TRAP_TAG_H
+#define PMUSIM_HARNESS_EXEC_TRAP_TAG_H
 
 #include <sys/syscall.h>
 

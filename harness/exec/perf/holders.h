@@ -1,0 +1,41 @@
+/*
+ * Finds out when the program has let go of a file, with no trap on close(), exit or munmap(). Each
+ * description that is handed out holds a shared lock, so the last close shows as the last lock
+ * going. inotify says which files are worth asking about.
+ */
+#ifndef PMUSIM_HARNESS_EXEC_PERF_HOLDERS_H
+#define PMUSIM_HARNESS_EXEC_PERF_HOLDERS_H
+
+#include "core/base/arena.h"
+
+#include <sys/types.h>
+
+struct held_file {
+	int watch;
+	int fd; /* our own description */
+	ino_t inode;
+	bool is_pipe, doubted;
+	struct held_file *next_doubted;
+	void *owner;
+};
+
+struct holders {
+	int inotify;
+	bool news; /* inotify may have something to say */
+	void *by_watch, *by_inode;
+	struct held_file *first_doubted, *last_doubted; /* in the order of their closes */
+};
+
+/* Takes over `fd`, even if it fails. holders_remove() is due in either case. */
+int holders_add(struct holders *holders, struct held_file *file, int fd, void *owner);
+void holders_remove(struct holders *holders, struct held_file *file);
+struct held_file *holders_find(const struct holders *holders, bool is_pipe, ino_t inode);
+
+/* Removes a file that the program holds no more, and returns it; NULL if there is none. */
+struct held_file *holders_take_released(struct holders *holders);
+
+/* Another description: for ourselves, or to hand out. */
+int held_file_reopen(const struct held_file *file, int flags);
+int held_file_share(const struct held_file *file);
+
+#endif

@@ -1,0 +1,124 @@
+/* mmap() of an event. Its descriptor is a pipe, so the program has to map its ring's memfd. */
+#include "harness/exec/perf/calls.h"
+#include "harness/exec/perf/sampler.h"
+#include "harness/exec/trap/cover.h"
+#include "harness/exec/trap/descriptors.h"
+#include "harness/exec/trap/remote.h"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { ARG_LENGTH = 1, ARG_PROTECTION, ARG_FLAGS, ARG_FD, ARG_OFFSET };
+
+/* As in the kernel, a child does not get the mapping, and only the first page can be written. */
+static int64_t map_by_tracer(const struct trap *trap, struct shared_ring *ring, int spare)
+{
+	struct traps *traps = trap->traps;
+	const uint64_t *args = trap->args;
+
+	TRY(remote_hold(trap));
+	const int64_t address = REMOTE_CALL(traps, SYS_mmap, args[0], args[ARG_LENGTH],
+					    args[ARG_PROTECTION], args[ARG_FLAGS], spare, 0);
+
+	REMOTE_CALL(traps, SYS_close, spare);
+	if (address < 0)
+		return address;
+	ring->address = (uint64_t)address;
+	REMOTE_CALL(traps, SYS_madvise, ring->address, ring->size, MADV_DONTFORK);
+	if (ring->size == SIM_PAGE_BYTES)
+		return address;
+	if (args[ARG_PROTECTION] & PROT_WRITE)
+		REMOTE_CALL(traps, SYS_mprotect, ring->address + SIM_PAGE_BYTES,
+			    ring->size - SIM_PAGE_BYTES, PROT_READ);
+	cover_waits(traps);
+	return address;
+}
+
+/* The memfd takes the descriptor's place, until the thread's next trapped call. */
+static int map_by_swapping(const struct trap *trap, const struct served_event *event, int memfd)
+{
+	const int fd = (int)trap->args[ARG_FD];
+	const int pipe = held_file_share(&event->pipe);
+
+	TRY(pipe);
+	trap->tracee->task->stand_in = (struct stand_in){ true, fd, pipe };
+	TRY(descriptor_put(trap, memfd, fd,
+			   descriptor_flags(trap->scratch, trap->tracee, fd) & O_CLOEXEC));
+	return CALL_PASS;
+}
+
+static int64_t map(struct service *service, const struct trap *trap, struct served_event *event)
+{
+	struct map_call call = { trap->tracee->pid,
+				 trap->args[ARG_LENGTH],
+				 trap->args[ARG_OFFSET],
+				 trap->args[ARG_FLAGS] & MAP_SHARED,
+				 trap->args[ARG_PROTECTION] & PROT_WRITE,
+				 UINT64_MAX };
+	struct shared_ring *ring = NULL;
+	struct rlimit locked;
+
+	TRY(service_strike(service, FAULT_MMAP, event));
+	if (prlimit(trap->tracee->tid, RLIMIT_MEMLOCK, NULL, &locked) == 0)
+		call.lock_limit = locked.rlim_cur;
+	if (call.offset)
+		limits_meet(&service->traps->limits,
+			    "AUX areas are not simulated, and are refused");
+	sampler_note_mapping(service, trap->tracee, event);
+	const int err = ring_table_map(&service->rings, event, &call, &ring);
+	const int memfd = ring ? held_file_share(&ring->memfd) : err;
+	int64_t result = err ? err : memfd;
+
+	if (result >= 0) {
+		ring->process = trap->tracee->process;
+		result = trap->tracee->escorted ? descriptor_put(trap, memfd, -1, true)
+						: map_by_swapping(trap, event, memfd);
+	}
+	if (memfd >= 0)
+		close(memfd); /* if nothing else holds the ring, that ends it */
+	return result < 0 ? result : map_by_tracer(trap, ring, (int)result);
+}
+
+/* The kernel refuses a length of 0, or an odd offset, before it looks at the file. */
+static int serve_mmap(void *self, const struct trap *trap)
+{
+	struct service *service = self;
+	struct served_event *event;
+
+	if (!trap->args[ARG_LENGTH] || trap->args[ARG_OFFSET] % SIM_PAGE_BYTES)
+		return CALL_PASS;
+	TRY(service_begin(service, trap, trap->args[ARG_FD], false, &event));
+	const int64_t result = map(service, trap, event);
+
+	trace_call(&service->trace, trap->tracee, "mmap", event, (int)MIN(result, 0));
+	if (result < 0)
+		return (int)result;
+	sampler_publish(service);
+	return remote_release(service->traps, result);
+}
+
+static void swap_back(void *self, const struct trap *trap)
+{
+	struct stand_in *stand_in = &trap->tracee->task->stand_in;
+
+	(void)self;
+	if (!stand_in->waits)
+		return;
+	if (descriptor_number(trap->tracee, (uint64_t)stand_in->fd, DESCRIPTOR_RING) >= 0)
+		descriptor_put(trap, stand_in->pipe, stand_in->fd,
+			       descriptor_flags(trap->scratch, trap->tracee, stand_in->fd) &
+				       O_CLOEXEC);
+	close(stand_in->pipe);
+	stand_in->waits = false;
+}
+
+int mapping_attach(struct service *service)
+{
+	static const struct route routes[] = {
+		{ SYS_mmap, serve_mmap, ROUTE_FD, ARG_FD, { ARG_FLAGS, MAP_ANONYMOUS, 0 } },
+	};
+
+	TRY(traps_add_hooks(service->traps, &(struct trap_hooks){ service, .calling = swap_back }));
+	return SERVICE_ADD_ROUTES(service, routes);
+}

@@ -1,0 +1,72 @@
+/* The simulated task of each real thread. */
+#ifndef PMUSIM_HARNESS_EXEC_PERF_MIRROR_H
+#define PMUSIM_HARNESS_EXEC_PERF_MIRROR_H
+
+#include "harness/exec/trap/arch.h"
+#include "sim/sim.h"
+
+/* What the host has said of a thread so far. */
+struct host_usage {
+	int schedstat; /* the file, kept open; or -1 */
+	uint64_t run_ns;
+	uint64_t minor_faults, major_faults, sleeps, switches;
+	uint64_t own_switches; /* less those that waiting for us has caused */
+	int64_t switch_bias;
+	uint64_t progress_ns; /* when it was last seen to have run */
+};
+
+/* What is yet to happen to a simulated task. */
+struct arrears {
+	uint64_t run_ns, minor_faults, major_faults, sleeps, preemptions;
+};
+
+struct served_task {
+	struct tracee *tracee;
+	int placed_on; /* a CPU, or -1 */
+
+	/* The real clock. */
+	struct host_usage usage;
+	struct arrears owed;
+	bool active; /* it has run lately */
+	bool resident; /* it reads its own mapped pages, so it stays on a CPU between calls */
+	uint64_t due_ns; /* when to stop it for a sample */
+	struct thread_position *position; /* where it last stopped, or NULL */
+
+	/* The virtual clock. */
+	uint64_t wake_ns, real_wake_ns; /* the end of its sleep; else 0 */
+	bool aged; /* virtual time has passed for it while it was counted */
+
+	bool rereads; /* its last rdpmc changed the page, so it will come again at once */
+	struct stand_in {
+		bool waits;
+		int fd; /* it leads to an event's ring for now */
+		int pipe; /* what is to be put back there */
+	} stand_in;
+};
+
+typedef VEC(struct served_task *) served_tasks;
+
+struct mirror {
+	struct sim *sim;
+	struct arena arena;
+	served_tasks by_pid; /* from SIM_MAIN_PID up; NULL once it is forgotten */
+	served_tasks placed, active;
+	const struct tracee *forking; /* while the simulator is giving it a pid */
+};
+
+/* The first gets the simulator's main task. */
+int mirror_start(struct mirror *tasks, struct tracee *tracee, const struct tracee *parent);
+void mirror_end(struct mirror *tasks, struct served_task *task);
+void mirror_forget(struct mirror *tasks, struct served_task *task);
+struct served_task *mirror_find(const struct mirror *tasks, int pid);
+
+/* The same, also for the task that is being forked. */
+const struct tracee *mirror_tracee(const struct mirror *tasks, int pid);
+
+/* -1 takes it off its CPU. */
+int mirror_place(struct mirror *tasks, struct served_task *task, int cpu);
+
+/* Leaves only this one, which may be NULL, on a CPU. */
+void mirror_run_only(struct mirror *tasks, struct served_task *chosen);
+
+#endif

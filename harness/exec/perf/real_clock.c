@@ -1,0 +1,230 @@
+#include "harness/exec/perf/real_clock.h"
+
+#include "core/base/number.h"
+#include "harness/exec/perf/usage.h"
+
+#include <stdlib.h>
+
+/* A look takes about a microsecond, so idle threads get a thirtieth of the time at most. */
+#define SWEEP_NS_A_THREAD (30 * NS_PER_US)
+#define IDLE_AFTER_NS (5 * NS_PER_MS)
+
+/* How far simulated time may fall behind to spare the caller a switch, or run ahead to pay it. */
+#define MAX_LAG_NS NS_PER_MS
+#define MAX_LEAD_NS (10 * NS_PER_MS)
+
+/* More threads than the simulated CPUs can hold lose the rest. */
+#define MAX_OWED_NS (50 * NS_PER_MS)
+
+/* A task goes on a CPU, or off it. */
+struct move {
+	uint64_t at_ns;
+	struct served_task *task;
+	int cpu;
+	size_t order;
+};
+
+struct timetable {
+	uint64_t from_ns, length_ns;
+	uint64_t *used_ns; /* for each CPU, counted back from the end */
+	struct move *moves;
+	size_t count;
+};
+
+static int look(struct real_clock *clock, struct served_task *task, bool waits, uint64_t now_ns)
+{
+	if (!task || !task->tracee->pid ||
+	    !usage_look(task, clock->events, waits, now_ns, clock->scratch) || task->active)
+		return 0;
+	PUSH(&clock->tasks->arena, clock->tasks->active, task);
+	task->active = true;
+	return 0;
+}
+
+static void look_around(struct real_clock *clock, const struct focus *focus, uint64_t now_ns)
+{
+	served_tasks *active = &clock->tasks->active;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < active->n; i++) {
+		struct served_task *task = active->v[i];
+
+		if (task != focus->caller && task != focus->subject) {
+			look(clock, task, false, now_ns);
+			task->active = task->owed.run_ns || task->resident ||
+				       now_ns - task->usage.progress_ns < IDLE_AFTER_NS;
+		}
+		if (task->active)
+			active->v[kept++] = task;
+	}
+	active->n = kept;
+	look(clock, focus->caller, true, now_ns);
+	if (focus->subject != focus->caller)
+		look(clock, focus->subject, false, now_ns);
+	if (!(focus->wide && focus->turning) &&
+	    now_ns - clock->swept_ns < (clock->tracees->all.n - active->n) * SWEEP_NS_A_THREAD)
+		return;
+	clock->swept_ns = now_ns;
+	FOR_EACH_TRACEE(tracee, clock->tracees)
+		if (tracee->task && !tracee->task->active)
+			look(clock, tracee->task, false, now_ns);
+}
+
+/* Its own CPU if that has room, and else the emptiest that it may use. */
+static int choose_cpu(const struct timetable *table, const struct cpuset *online,
+		      const struct tracee *tracee, uint64_t run_ns)
+{
+	int cpu = tracee->cpu;
+
+	if (table->used_ns[cpu] + run_ns <= table->length_ns)
+		return cpu;
+	FOR_EACH_CPU(other, &tracee->allowed) {
+		if (table->used_ns[other] < table->used_ns[cpu] && cpuset_has(online, other))
+			cpu = other;
+		if (!table->used_ns[cpu])
+			break;
+	}
+	return cpu;
+}
+
+static void add_move(struct timetable *table, uint64_t at_ns, struct served_task *task, int cpu)
+{
+	table->moves[table->count] = (struct move){ at_ns, task, cpu, table->count };
+	table->count++;
+}
+
+static void book(struct timetable *table, const struct cpuset *online, struct served_task *task)
+{
+	uint64_t run_ns = MIN(task->owed.run_ns, table->length_ns);
+	const int cpu = choose_cpu(table, online, task->tracee, run_ns);
+	const uint64_t left_ns = table->length_ns - table->used_ns[cpu];
+
+	run_ns = MIN(run_ns, left_ns);
+	task->owed.run_ns = MIN(task->owed.run_ns - run_ns, MAX_OWED_NS);
+	if (!run_ns)
+		return;
+	if (table->used_ns[cpu])
+		add_move(table, table->from_ns + left_ns, task, -1);
+	table->used_ns[cpu] += run_ns;
+	add_move(table, table->from_ns + left_ns - run_ns, task, cpu);
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct move *a = left, *b = right;
+
+	if (a->at_ns != b->at_ns)
+		return a->at_ns > b->at_ns ? 1 : -1;
+	return (a->cpu >= 0) != (b->cpu >= 0) ? a->cpu - b->cpu : (int)a->order - (int)b->order;
+}
+
+/* Booked first, the caller is never the one that is moved, and its stay comes last. */
+static void book_all(struct real_clock *clock, const struct focus *focus, struct timetable *table)
+{
+	const struct cpuset *online = sim_online(clock->tasks->sim);
+	const served_tasks *active = &clock->tasks->active;
+
+	if (focus->caller)
+		book(table, online, focus->caller);
+	if (focus->subject && focus->subject != focus->caller)
+		book(table, online, focus->subject);
+	for (size_t i = 0; i < active->n; i++)
+		if (active->v[i] != focus->caller && active->v[i] != focus->subject)
+			book(table, online, active->v[i]);
+	qsort(table->moves, table->count, sizeof(*table->moves), by_time);
+}
+
+static bool starts_where_it_is(const struct timetable *table, const struct served_task *task)
+{
+	for (size_t i = 0; i < table->count && table->moves[i].at_ns == table->from_ns; i++)
+		if (table->moves[i].task == task)
+			return table->moves[i].cpu == task->placed_on;
+	return false;
+}
+
+static void play(struct real_clock *clock, const struct focus *focus, uint64_t from_ns,
+		 uint64_t until_ns)
+{
+	struct mirror *tasks = clock->tasks;
+	const size_t cpus = (size_t)sim_backend(tasks->sim)->machine->hardware.nr_cpus;
+	struct timetable table = {
+		from_ns, until_ns - from_ns, arena_alloc(clock->scratch, cpus, sizeof(uint64_t)),
+		.moves = arena_alloc(clock->scratch, 2 * tasks->active.n + 2, sizeof(struct move))
+	};
+
+	if (!table.used_ns || !table.moves)
+		return;
+	book_all(clock, focus, &table);
+	for (size_t i = tasks->placed.n; i-- > 0;)
+		if (!starts_where_it_is(&table, tasks->placed.v[i]))
+			mirror_place(tasks, tasks->placed.v[i], -1);
+	for (const struct move *move = table.moves; move < table.moves + table.count; move++) {
+		visits_advance(clock->visits, tasks->sim, move->at_ns);
+		mirror_place(tasks, move->task, move->cpu);
+		if (move->cpu >= 0)
+			usage_report(tasks->sim, move->task);
+	}
+	visits_advance(clock->visits, tasks->sim, until_ns);
+}
+
+static int free_cpu(const struct mirror *tasks, const struct tracee *tracee)
+{
+	struct cpuset cpus = tracee->allowed;
+
+	for (size_t i = 0; i < tasks->placed.n; i++)
+		cpus.words[tasks->placed.v[i]->placed_on / 64] &=
+			~BIT(tasks->placed.v[i]->placed_on % 64);
+	return cpuset_has(&cpus, tracee->cpu) ? tracee->cpu : cpuset_next(&cpus, -1);
+}
+
+/* A page that shows no counter would be read with no trap, and so give an old count. */
+static void come_to_rest(struct mirror *tasks, const struct focus *focus)
+{
+	for (size_t i = 0; i < tasks->active.n; i++) {
+		struct served_task *task = tasks->active.v[i];
+
+		usage_report(tasks->sim, task);
+		if (focus->turning &&
+		    (focus->wide || task == focus->caller || task == focus->subject))
+			task->owed.run_ns = 0;
+	}
+	for (size_t i = tasks->placed.n; i-- > 0;)
+		if (tasks->placed.v[i] != focus->caller && !tasks->placed.v[i]->resident)
+			mirror_place(tasks, tasks->placed.v[i], -1);
+	if (focus->caller)
+		mirror_place(tasks, focus->caller, focus->caller->tracee->cpu);
+	for (size_t i = 0; i < tasks->active.n; i++)
+		if (tasks->active.v[i]->resident && tasks->active.v[i]->placed_on < 0)
+			mirror_place(tasks, tasks->active.v[i],
+				     free_cpu(tasks, tasks->active.v[i]->tracee));
+}
+
+static uint64_t owed_if_counted(const struct mirror *tasks, const struct served_task *task)
+{
+	return task && task->owed.run_ns && sim_task_is_counted(tasks->sim, task->tracee->pid)
+		       ? task->owed.run_ns
+		       : 0;
+}
+
+void real_clock_sync(struct real_clock *clock, const struct focus *focus)
+{
+	struct mirror *tasks = clock->tasks;
+	struct backend *backend = sim_backend(tasks->sim);
+	const uint64_t now_ns = real_now(), from_ns = backend->ops->now(backend);
+	struct served_task *caller = focus->caller;
+	uint64_t until_ns = now_ns - clock->started_ns;
+
+	clock->synced_ns = now_ns;
+	look_around(clock, focus, now_ns);
+	const uint64_t paid_ns = from_ns + MAX(owed_if_counted(tasks, caller),
+					       owed_if_counted(tasks, focus->subject));
+
+	if (paid_ns > until_ns)
+		until_ns = MIN(paid_ns, until_ns + MAX_LEAD_NS);
+	else if (caller && caller->placed_on >= 0 && !focus->wide && !focus->turning &&
+		 until_ns - paid_ns < MAX_LAG_NS)
+		until_ns = paid_ns;
+	if (until_ns > from_ns)
+		play(clock, focus, from_ns, until_ns);
+	come_to_rest(tasks, focus);
+}

@@ -1,0 +1,110 @@
+/* Tells the simulator of the program's mappings and names, for the records that describe them. */
+#include "harness/exec/perf/calls.h"
+#include "harness/exec/trap/remote.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+enum { NAME_BYTES = 16 };
+
+/* Addresses differ from run to run, so the virtual clock's records leave mappings out. */
+static bool wants_mappings(const struct service *service, const struct tracee *tracee)
+{
+	return !service->setup.virtual_clock && tracee->escorted && tracee->pid &&
+	       service->events.count && sim_wants_mappings(service->sim);
+}
+
+/* A line of /proc/PID/maps, as in "400000-401000 r-xp 00001000 fe:01 1234   /bin/true". */
+static bool parse_mapping(const char *line, struct mapped_file *file)
+{
+	char *at;
+
+	*file = (struct mapped_file){ .address = strtoull(line, &at, 16) };
+	if (*at != '-')
+		return false;
+	file->length = strtoull(at + 1, &at, 16) - file->address;
+	if (strlen(at) < sizeof(" rwxp"))
+		return false;
+	file->protection = (at[1] == 'r') * PROT_READ | (at[2] == 'w') * PROT_WRITE |
+			   (at[3] == 'x') * PROT_EXEC;
+	file->flags = at[4] == 's' ? MAP_SHARED : MAP_PRIVATE;
+	file->offset = strtoull(at + 5, &at, 16);
+	file->major = (uint32_t)strtoul(at, &at, 16);
+	file->minor = (uint32_t)strtoul(at + (*at == ':'), &at, 16);
+	file->inode = strtoull(at, &at, 10);
+	at += strspn(at, " ");
+	file->name = *at ? at : NULL;
+	return true;
+}
+
+/* The kernel too reports whole areas, with any neighbours that they have merged with. */
+static void report(struct service *service, const struct tracee *tracee, uint64_t from,
+		   uint64_t end)
+{
+	struct arena *scratch = &service->traps->scratch;
+	struct mapped_file file;
+	strings lines = { 0 };
+
+	strings_split(scratch, &lines, tracee_file(scratch, tracee, "maps", NULL), "\n");
+	for (size_t i = 0; i < lines.n; i++)
+		if (parse_mapping(lines.v[i], &file) && file.address < end &&
+		    file.address + file.length > from)
+			sim_task_mapped(service->sim, tracee->pid, &file);
+}
+
+void sideband_report_all(struct service *service, const struct tracee *tracee)
+{
+	if (wants_mappings(service, tracee))
+		report(service, tracee, 0, INT64_MAX); /* above that is only the kernel's own */
+}
+
+static void on_return(void *self, const struct trap *trap, int64_t result)
+{
+	const uint64_t from = trap->number == SYS_mmap ? (uint64_t)result : trap->args[0];
+
+	if (result < 0 || (trap->number != SYS_mmap && trap->number != SYS_mprotect) ||
+	    !wants_mappings(self, trap->tracee))
+		return;
+	service_catch_up(self, trap->tracee->task);
+	report(self, trap->tracee, from, from + trap->args[1]);
+}
+
+static int serve_new_code(void *self, const struct trap *trap)
+{
+	if (!wants_mappings(self, trap->tracee))
+		return CALL_PASS;
+	const int64_t result = remote_perform(trap);
+
+	on_return(self, trap, result);
+	return remote_release(trap->traps, result);
+}
+
+static int serve_rename(void *self, const struct trap *trap)
+{
+	struct service *service = self;
+	char name[NAME_BYTES] = "";
+
+	if (!trap->tracee->pid ||
+	    tracee_read_some(trap->tracee, trap->args[1], name, sizeof(name) - 1) <= 0)
+		return CALL_PASS;
+	service_catch_up(service, trap->tracee->task);
+	sim_task_rename(service->sim, trap->tracee->pid, name);
+	return CALL_PASS;
+}
+
+int sideband_attach(struct service *service)
+{
+	static const struct route names[] = { { SYS_prctl, serve_rename, ARG_IS(0, PR_SET_NAME) } };
+	static const struct route code[] = {
+		{ SYS_mmap, serve_new_code, ARG_HAS(2, PROT_EXEC) },
+		{ SYS_mprotect, serve_new_code, ARG_HAS(2, PROT_EXEC) },
+	};
+
+	if (service->traps->escort && !service->setup.virtual_clock)
+		TRY(SERVICE_ADD_ROUTES(service, code));
+	TRY(traps_add_hooks(service->traps,
+			    &(struct trap_hooks){ service, .returned = on_return }));
+	return SERVICE_ADD_ROUTES(service, names);
+}

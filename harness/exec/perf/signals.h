@@ -1,0 +1,18 @@
+/* The signals that overflows send to the program. */
+#ifndef PMUSIM_HARNESS_EXEC_PERF_SIGNALS_H
+#define PMUSIM_HARNESS_EXEC_PERF_SIGNALS_H
+
+#include "harness/exec/perf/event_table.h"
+
+#include <signal.h>
+
+/* To the owner of the descriptor, if it has asked. `code` is POLL_IN or its like. */
+bool signal_owner(const struct tracees *tracees, const struct served_event *event, int code);
+
+/* SIGTRAP with TRAP_PERF. */
+bool signal_trap(const struct tracee *tracee, const struct perf_event_attr *attr, uint64_t address);
+
+/* Only the kernel may send those codes, so the tracer puts each in as its signal is delivered. */
+void signal_restore_code(const struct tracee *tracee);
+
+#endif

@@ -1,0 +1,106 @@
+#include "harness/exec/perf/usage.h"
+
+#include "core/base/number.h"
+#include "sim/syscall.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The host charges a thread for being trapped, which is not the program's work. */
+#define TRAP_NS (2 * NS_PER_US)
+
+/* After a long sleep the caches are cold, and the way from one trap to the next takes this long. */
+#define WAKING_NS (120 * NS_PER_US)
+#define LONG_SLEEP_NS (10 * NS_PER_MS)
+
+/* In /proc/TID/stat. */
+enum { MINOR_FAULTS = 10, MAJOR_FAULTS = 12, USER_TICKS = 14, SYSTEM_TICKS = 15 };
+
+static uint64_t time_run(struct served_task *task, struct arena *scratch)
+{
+	struct host_usage *usage = &task->usage;
+	char text[80] = "";
+
+	if (usage->schedstat < 0)
+		usage->schedstat = openat(task->tracee->proc, "schedstat", O_RDONLY | O_CLOEXEC);
+	if (pread(usage->schedstat, text, sizeof(text) - 1, 0) > 0)
+		return strtoull(text, NULL, 10);
+	/* A kernel without scheduler statistics still counts ticks. */
+	const char *stat = tracee_file(scratch, task->tracee, "stat", NULL);
+
+	return (proc_stat_field(stat, USER_TICKS) + proc_stat_field(stat, SYSTEM_TICKS)) *
+	       (NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK));
+}
+
+static uint64_t growth(uint64_t *seen, uint64_t total)
+{
+	const uint64_t more = total - MIN(total, *seen);
+
+	*seen += more;
+	return more;
+}
+
+static void look_at_faults(struct served_task *task, struct arena *scratch)
+{
+	const char *stat = tracee_file(scratch, task->tracee, "stat", NULL);
+
+	task->owed.minor_faults +=
+		growth(&task->usage.minor_faults, proc_stat_field(stat, MINOR_FAULTS));
+	task->owed.major_faults +=
+		growth(&task->usage.major_faults, proc_stat_field(stat, MAJOR_FAULTS));
+}
+
+/* Each wait for us is one switch, unless we answered before it had left its CPU. */
+static void look_at_switches(struct served_task *task, bool waits, struct arena *scratch)
+{
+	struct host_usage *usage = &task->usage;
+	const char *status = tracee_file(scratch, task->tracee, "status", NULL);
+	const uint64_t voluntary = proc_field(status, "\nvoluntary_ctxt_switches:", 10);
+	const uint64_t all = voluntary + proc_field(status, "\nnonvoluntary_ctxt_switches:", 10);
+	const int64_t own = (int64_t)(all - task->tracee->resumptions - waits) + usage->switch_bias;
+	const uint64_t sleeps = growth(&usage->sleeps, voluntary);
+	const uint64_t more = growth(&usage->own_switches, (uint64_t)MAX(own, 0));
+
+	if (waits)
+		usage->switch_bias += (int64_t)usage->own_switches - own;
+	task->owed.sleeps += MIN(more, sleeps);
+	task->owed.preemptions += more - MIN(more, sleeps);
+}
+
+bool usage_look(struct served_task *task, const struct event_table *events, bool waits,
+		uint64_t now_ns, struct arena *scratch)
+{
+	struct host_usage *usage = &task->usage;
+	const uint64_t run_ns = growth(&usage->run_ns, time_run(task, scratch));
+
+	if (!run_ns && !waits)
+		return false;
+	uint64_t ours_ns = waits ? TRAP_NS : 0;
+
+	if (waits && run_ns < WAKING_NS && now_ns - usage->progress_ns > LONG_SLEEP_NS)
+		ours_ns = run_ns;
+	task->owed.run_ns += run_ns - MIN(run_ns, ours_ns);
+	usage->progress_ns = now_ns;
+	if (events->nr_faults)
+		look_at_faults(task, scratch);
+	if (events->nr_switches)
+		look_at_switches(task, waits, scratch);
+	return true;
+}
+
+void usage_report(struct sim *sim, struct served_task *task)
+{
+	struct arrears *owed = &task->owed;
+	const struct occurrence all[] = {
+		{ PERF_COUNT_SW_PAGE_FAULTS_MIN, .count = owed->minor_faults },
+		{ PERF_COUNT_SW_PAGE_FAULTS_MAJ, .count = owed->major_faults },
+		{ PERF_COUNT_SW_CONTEXT_SWITCHES, owed->sleeps, .in_kernel = true },
+		{ PERF_COUNT_SW_CONTEXT_SWITCHES, owed->preemptions, .in_kernel = true,
+		  .preempted = true },
+	};
+
+	*owed = (struct arrears){ .run_ns = owed->run_ns };
+	for (size_t i = 0; i < COUNT_OF(all); i++)
+		if (all[i].count)
+			sim_task_occur(sim, task->tracee->pid, &all[i]);
+}

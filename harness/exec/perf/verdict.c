@@ -1,0 +1,214 @@
+#include "harness/exec/perf/verdict.h"
+
+#include "core/base/number.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Less than half of the shortest turn, and less than a twentieth of its time, is as good as none.
+ */
+#define ENOUGH_NS (500 * NS_PER_US)
+enum { ENOUGH_PARTS = 20 };
+
+/* A tool that enables a group for this long is only trying it. */
+#define TRIAL_NS (200 * NS_PER_US)
+
+static const char *pid_key(struct arena *arena, int pid)
+{
+	return arena_printf(arena, "%d", pid);
+}
+
+static int note_counted(struct verdict *verdict, const struct served_event *event)
+{
+	char key[16];
+	size_t unused;
+
+	snprintf(key, sizeof(key), "%d", event->pid);
+	if (!event->bound || map_get(&verdict->known, key, &unused))
+		return 0;
+	return map_put(&verdict->arena, &verdict->known, pid_key(&verdict->arena, event->pid), 0);
+}
+
+static int keep_cause(struct verdict *verdict, struct served_event *event, uint64_t enabled_ns)
+{
+	struct event_standing *standing = &event->standing;
+	struct arena arena = { 0 };
+	const struct cause cause = sim_cause(verdict->sim, event->handle, &arena);
+
+	free(standing->why);
+	standing->why = strdup(cause.text);
+	standing->reason = cause.reason;
+	standing->why_enabled_ns = enabled_ns;
+	arena_free(&arena);
+	return standing->why ? 0 : -ENOMEM;
+}
+
+/* `in_error`: the kernel has taken it off for good, which also stops its time. */
+static int assess(struct verdict *verdict, struct served_event *event, bool in_error)
+{
+	struct event_standing *standing = &event->standing;
+
+	if (standing->ran && (!in_error || standing->evicted))
+		return 0;
+	const struct reading reading = sim_reading(verdict->sim, event->handle);
+
+	standing->ran = reading.running_ns >= ENOUGH_NS;
+	standing->evicted = standing->ran && in_error;
+	standing->starved =
+		!standing->ran && (in_error || !reading.running_ns ||
+				   reading.running_ns < reading.enabled_ns / ENOUGH_PARTS);
+	if (!standing->starved)
+		TRY(note_counted(verdict, event));
+	/* Finding a cause is slow, so a loop of reads asks again only as the time doubles. */
+	if (standing->evicted ||
+	    (standing->starved &&
+	     (!standing->why || reading.enabled_ns >= 2 * standing->why_enabled_ns)))
+		return keep_cause(verdict, event, reading.enabled_ns);
+	return 0;
+}
+
+int verdict_note_read(struct verdict *verdict, struct served_event *event, int bytes)
+{
+	FOR_EACH_SIBLING(member, event) {
+		if (member != event && !(event->attr.read_format & PERF_FORMAT_GROUP))
+			continue;
+		member->standing.was_read = true;
+		member->standing.reported = false;
+		TRY(assess(verdict, member, !bytes));
+	}
+	return 0;
+}
+
+/* Nothing kept it off the PMU: there was no time at which it could have run. */
+static bool had_no_chance(const struct event_standing *standing)
+{
+	return !standing->why_enabled_ns && standing->was_enabled &&
+	       (standing->reason == REASON_NONE || standing->reason == REASON_DISABLED ||
+		standing->reason == REASON_SHORT_RUN || standing->reason == REASON_IDLE_CGROUP);
+}
+
+/* Tools open events just to see whether they can. */
+static bool is_trial(const struct event_standing *standing)
+{
+	if (standing->reason == REASON_SHORT_RUN && standing->why_enabled_ns &&
+	    standing->why_enabled_ns < TRIAL_NS)
+		return true;
+	return !standing->was_read &&
+	       (standing->reason == REASON_DISABLED || standing->reason == REASON_SHORT_RUN ||
+		had_no_chance(standing));
+}
+
+static bool is_remarkable(const struct event_standing *standing)
+{
+	return !standing->reported && standing->why &&
+	       (standing->evicted || (standing->starved && !is_trial(standing)));
+}
+
+static bool fails(const struct event_standing *standing)
+{
+	return standing->starved && standing->was_read && !had_no_chance(standing);
+}
+
+static const char *what_happened(struct verdict *verdict, struct arena *arena,
+				 const struct served_event *event)
+{
+	const uint64_t running_ns = sim_reading(verdict->sim, event->handle).running_ns;
+	const struct event_standing *standing = &event->standing;
+
+	if (standing->evicted)
+		return arena_printf(arena, "ran for %s, then lost its counter and read as empty",
+				    format_duration(arena, running_ns / NS_PER_US * NS_PER_US));
+	if (!standing->was_read)
+		return "got no counter, and was not read";
+	return had_no_chance(standing) ? "had nothing to count" : "never ran";
+}
+
+static int record(struct verdict *verdict, struct arena *arena, const char *names,
+		  const struct served_event *event)
+{
+	const struct event_standing *standing = &event->standing;
+	const char *subject =
+		arena_printf(arena, "%s %s", names, what_happened(verdict, arena, event));
+	const char *key = arena_printf(arena, "%s %d %d", subject, standing->reason,
+				       standing->reason == REASON_WRONG_CPU ? event->pid : 0);
+	const char *why = had_no_chance(standing) && standing->reason != REASON_IDLE_CGROUP
+				  ? "its task did not run while it was enabled"
+				  : standing->why;
+	size_t index;
+
+	if (map_get(&verdict->known, key, &index)) {
+		verdict->findings.v[index].groups++;
+		return 0;
+	}
+	PUSH(&verdict->arena, verdict->findings,
+	     (struct finding){ arena_strdup(&verdict->arena, subject),
+			       arena_strdup(&verdict->arena, why),
+			       had_no_chance(standing) ? REASON_NONE : standing->reason,
+			       fails(standing), event->pid, 1 });
+	return map_put(&verdict->arena, &verdict->known, arena_strdup(&verdict->arena, key),
+		       verdict->findings.n - 1);
+}
+
+/* The members that nobody read fare as the ones that were, and are named with them. */
+static int judge_group(struct verdict *verdict, struct arena *arena, struct served_event *closing)
+{
+	const struct served_event *worst = NULL;
+	struct text names = { .arena = arena };
+	size_t count = 0;
+
+	FOR_EACH_SIBLING(member, closing) {
+		struct event_standing *standing = &member->standing;
+
+		if (!standing->was_read && !standing->reported)
+			TRY(assess(verdict, member, false));
+		if (!is_remarkable(standing))
+			continue;
+		standing->reported = true;
+		text_add(&names, "%s%s", count++ ? "," : "", member->name);
+		if (!worst || (fails(standing) && !fails(&worst->standing)))
+			worst = member;
+	}
+	if (!worst)
+		return 0;
+	return record(verdict, arena,
+		      arena_printf(arena, count > 1 ? "{%s}" : "%s", text_get(&names)), worst);
+}
+
+int verdict_note_close(struct verdict *verdict, struct served_event *event)
+{
+	struct arena arena = { 0 };
+
+	if (!event->standing.was_read)
+		TRY(assess(verdict, event, false));
+	if (!is_remarkable(&event->standing))
+		return 0;
+	const int err = arena_status(&arena, judge_group(verdict, &arena, event));
+
+	arena_free(&arena);
+	return arena_status(&verdict->arena, err);
+}
+
+/* An event for each CPU, or each kind of core, is how a task is followed: some must stay idle. */
+int verdict_report(const struct verdict *verdict, struct arena *arena, strings *failures,
+		   strings *notes)
+{
+	for (size_t i = 0; i < verdict->findings.n; i++) {
+		const struct finding *finding = &verdict->findings.v[i];
+		struct text line = { .arena = arena };
+		size_t unused;
+
+		if (finding->reason == REASON_WRONG_CPU &&
+		    map_get(&verdict->known, pid_key(arena, finding->pid), &unused))
+			continue;
+		text_add(&line, "%s", finding->subject);
+		if (finding->groups > 1)
+			text_add(&line, " (opened %zu times)", finding->groups);
+		if (finding->reason)
+			text_add(&line, " [%s]", reason_names[finding->reason]);
+		if (*finding->why)
+			text_add(&line, ": %s", finding->why);
+		TRY(strings_push(arena, finding->fails ? failures : notes, text_get(&line)));
+	}
+	return 0;
+}

@@ -1,0 +1,100 @@
+/* The kernel itself serves a wait on an event's pipe. What it reports as readable is used up here.
+ */
+#include "harness/exec/perf/calls.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/epoll.h>
+
+static void use_up(struct service *service, struct served_event *event)
+{
+	if (!event || !event->readable)
+		return;
+	sim_poll(service->sim, event->handle, true);
+	service_note(service, event_table_mark_stale(&service->events, event));
+	/* The events that share a ring share its wake-up. */
+	for (size_t i = 0; service->events.nr_readable > 1 && i < service->events.by_handle.n;
+	     i++) {
+		struct served_event *other = service->events.by_handle.v[i];
+
+		if (other && other->readable)
+			service_note(service, event_table_mark_stale(&service->events, other));
+	}
+}
+
+/* NULL if it cannot be read. */
+static const void *read_array(const struct trap *trap, uint64_t address, size_t count, size_t size)
+{
+	void *items = arena_alloc(trap->scratch, count + 1, size);
+
+	return items && tracee_read(trap->tracee, address, items, count * size) == 0 ? items : NULL;
+}
+
+static void after_poll(struct service *service, const struct trap *trap)
+{
+	const uint32_t count = (uint32_t)trap->args[1];
+	const struct pollfd *items = read_array(trap, trap->args[0], count, sizeof(*items));
+
+	for (size_t i = 0; items && i < count; i++)
+		if (items[i].revents & POLLIN)
+			use_up(service,
+			       event_behind(&service->events, trap, (uint64_t)items[i].fd));
+}
+
+static void after_select(struct service *service, const struct trap *trap)
+{
+	enum { MAX_SELECTED = 1 << 20 };
+	const uint32_t count = MIN((uint32_t)trap->args[0], MAX_SELECTED);
+	const uint8_t *bits = read_array(trap, trap->args[1], (count + 7) / 8, 1);
+
+	for (size_t fd = 0; bits && fd < count; fd++)
+		if (bits[fd / 8] & BIT(fd % 8))
+			use_up(service, event_behind(&service->events, trap, fd));
+}
+
+/* A result names only its item's data, and /proc says which file has that. */
+static void after_epoll(struct service *service, const struct trap *trap, size_t count)
+{
+	const struct epoll_event *items = read_array(trap, trap->args[1], count, sizeof(*items));
+	const char *name = arena_printf(trap->scratch, "fdinfo/%d", (int)trap->args[0]);
+	const char *line = tracee_file(trap->scratch, trap->tracee, name, NULL);
+
+	while (items && (line = strstr(line, "tfd:"))) {
+		const struct held_file *pipe = holders_find(&service->events.holders, true,
+							    proc_field(++line, " ino:", 16));
+		const uint64_t data = proc_field(line, " data:", 16);
+
+		for (size_t i = 0; pipe && i < count; i++)
+			if (items[i].events & EPOLLIN && items[i].data.u64 == data)
+				use_up(service, pipe->owner);
+	}
+}
+
+void waits_note_return(struct service *service, const struct trap *trap, int64_t result)
+{
+	if (result <= 0 || !service->events.nr_readable)
+		return;
+	switch (trap->number) {
+#ifdef SYS_poll
+	case SYS_poll:
+#endif
+	case SYS_ppoll:
+		after_poll(service, trap);
+		break;
+#ifdef SYS_select
+	case SYS_select:
+#endif
+	case SYS_pselect6:
+		after_select(service, trap);
+		break;
+#ifdef SYS_epoll_wait
+	case SYS_epoll_wait:
+#endif
+	case SYS_epoll_pwait:
+	case SYS_epoll_pwait2:
+		after_epoll(service, trap, (size_t)result);
+		break;
+	default:
+		break;
+	}
+}

@@ -1,0 +1,65 @@
+/* What depends on the host's architecture. Only the files of arch/ name a register. */
+#ifndef PMUSIM_HARNESS_EXEC_TRAP_ARCH_H
+#define PMUSIM_HARNESS_EXEC_TRAP_ARCH_H
+
+#include "harness/exec/trap/tracee.h"
+
+enum { ARCH_REGISTER_WORDS = 34, ARCH_SAMPLED_REGISTERS = 64 };
+
+struct registers {
+	uint64_t words[ARCH_REGISTER_WORDS];
+	int call; /* where the architecture keeps the call's number apart */
+};
+
+/* As seccomp names them. The list of the other ABIs ends with zeros. */
+extern const uint32_t arch_native_abi;
+extern const struct other_abi {
+	uint32_t audit, perf_event_open;
+} arch_other_abis[];
+
+/* Of a stopped thread. -ENOEXEC if it runs 32-bit code. */
+int arch_get(const struct tracee *tracee, struct registers *registers);
+int arch_set(const struct tracee *tracee, const struct registers *registers);
+
+/* At the entry of a call: has the kernel run this one in its place. */
+void arch_replace_call(struct registers *registers, const struct system_call *call);
+
+/* At the end of a replaced call: puts back what the program had in its registers. */
+void arch_restore_call(struct registers *registers, const struct system_call *call);
+
+/* Outside a call: the thread is to go on by making this one, or by returning from it. */
+void arch_begin_call(struct registers *registers, const struct system_call *call);
+void arch_end_call(struct registers *registers, const struct system_call *call, int64_t result);
+int64_t arch_result(const struct registers *registers);
+
+enum call_stage {
+	CALL_NONE,
+	CALL_RETURNING, /* arch_result() is its result */
+	CALL_INTERRUPTED, /* a handler without SA_RESTART would make it fail with EINTR */
+	CALL_REWOUND, /* perhaps the same, but then no change of registers can prevent that */
+};
+
+/* At a stop for a signal or an interruption: the call that the thread is on its way out of. */
+enum call_stage arch_last_call(const struct tracee *tracee, const struct registers *registers,
+			       struct system_call *call);
+
+/* Where a thread is. A frame holds the address of the one before it, and a return address. */
+struct arch_position {
+	uint64_t ip, stack, frame;
+	uint64_t address_mask; /* the bits of a return address that are no signature */
+	uint64_t sampled[ARCH_SAMPLED_REGISTERS]; /* by perf's numbers */
+};
+void arch_position(const struct registers *registers, struct arch_position *out);
+
+/* Runs the instruction that reads a counter. False if there is none that we can stand in for. */
+bool arch_try_counter_read(void);
+
+/* Whether the thread stands at that instruction, and for which counter. */
+bool arch_is_counter_read(const struct tracee *tracee, const struct registers *registers,
+			  uint32_t *counter);
+void arch_end_counter_read(struct registers *registers, uint64_t value);
+
+/* The time stamp counter that goes with it, or 0. */
+uint64_t arch_time_stamp(void);
+
+#endif

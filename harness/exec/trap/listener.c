@@ -1,0 +1,67 @@
+#include "harness/exec/trap/listener.h"
+
+#include "harness/exec/trap/family.h"
+#include "harness/exec/trap/remote.h"
+
+#include <fcntl.h>
+#include <linux/seccomp.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+/* SECCOMP_IOCTL_NOTIF_SET_FLAGS and its SYNC_WAKE_UP, Linux 6.6: hand the CPU straight over. */
+#define SET_NOTIFY_FLAGS SECCOMP_IOW(4, uint64_t)
+#define WAKE_ON_SAME_CPU 1
+
+void listener_adopt(struct traps *traps, int listener)
+{
+	traps->listener = listener;
+	ioctl(listener, SET_NOTIFY_FLAGS, WAKE_ON_SAME_CPU);
+}
+
+static int follow_routes(struct traps *traps, struct trap *trap)
+{
+	struct tracee *tracee = trap->tracee;
+	int result = CALL_PASS;
+
+	if (tracee->altered) /* without its tag, but still under the number that it came by */
+		memcpy(trap->call.args, tracee->entered.args, sizeof(uint64_t) * (CALL_ARGS - 1));
+	tracee->notified = trap->call;
+	tracee->passed = false;
+	CALL_HOOKS(traps, calling, trap);
+	for (size_t i = 0; result == CALL_PASS && !traps->remote.tracee && i < traps->routes.n;
+	     i++) {
+		const struct bound_route *bound = &traps->routes.v[i];
+		const size_t shift = bound->route->flags & ROUTE_NO_FOLDER ? 1 : 0;
+
+		if (!route_matches(bound->route, tracee, &trap->call, traps->first_fd))
+			continue;
+		trap->args[0] = (uint64_t)AT_FDCWD;
+		memcpy(trap->args + shift, trap->call.args, (CALL_ARGS - shift) * sizeof(uint64_t));
+		result = bound->route->serve(bound->self, trap);
+	}
+	return result;
+}
+
+void listener_serve(struct traps *traps)
+{
+	struct seccomp_notif news = { 0 };
+
+	if (ioctl(traps->listener, SECCOMP_IOCTL_NOTIF_RECV, &news))
+		return; /* a signal has withdrawn it */
+	struct trap trap = {
+		traps,		 family_adopt(traps, (pid_t)news.pid, true),
+		&traps->scratch, news.id,
+		news.data.nr,	 .call = { news.data.nr, .site = news.data.instruction_pointer }
+	};
+	int result = trap.number == SYS_perf_event_open ? -ENOMEM : CALL_PASS;
+
+	memcpy(trap.call.args, news.data.args, sizeof(trap.call.args));
+	if (trap.tracee && !traps->scratch.failed) {
+		result = follow_routes(traps, &trap);
+		CALL_HOOKS(traps, resuming, trap.tracee);
+	}
+	if (traps->remote.tracee)
+		remote_release(traps, result);
+	else if (result != CALL_ANSWERED)
+		traps_reply(traps, trap.tracee, trap.id, result);
+}

@@ -1,0 +1,126 @@
+#include "harness/exec/trap/remote.h"
+
+#include "harness/exec/trap/filter.h"
+#include "harness/exec/trap/stops.h"
+
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
+/* Returns whether the stop is one at a system call, having noted what any other means. */
+static int await_stop(struct traps *traps)
+{
+	struct remote *remote = &traps->remote;
+	const int status = stop_await(traps, remote->tracee, UINT64_MAX);
+
+	remote->lost = status < 0;
+	TRY(status);
+	if (status >> 16 == PTRACE_EVENT_STOP)
+		remote->stopped_by_job_control |= WSTOPSIG(status) != SIGTRAP;
+	else if (!(status >> 16) && WSTOPSIG(status) != SYSCALL_STOP)
+		remote->signal = WSTOPSIG(status);
+	return WSTOPSIG(status) == SYSCALL_STOP;
+}
+
+static int save_registers(struct remote *remote)
+{
+	struct tracee *tracee = remote->tracee;
+	const int err = arch_get(tracee, &remote->registers);
+
+	remote->lost = err;
+	if (tracee->altered)
+		arch_restore_call(&remote->registers, &tracee->entered);
+	if (tracee->altered)
+		remote->call = tracee->entered;
+	tracee->altered = tracee->followed = false;
+	return err;
+}
+
+int remote_hold(const struct trap *trap)
+{
+	struct traps *traps = trap->traps;
+
+	if (traps->remote.tracee)
+		return traps->remote.lost ? -ESRCH : 0;
+	TRY(stop_interrupt(trap->tracee));
+	traps->remote = (struct remote){ trap->tracee, .call = trap->call };
+	traps_reply(traps, trap->tracee, trap->id, 0);
+	TRY(await_stop(traps));
+	return save_registers(&traps->remote);
+}
+
+int remote_hold_stopped(struct traps *traps, struct tracee *tracee, const struct system_call *call,
+			int signal)
+{
+	traps->remote = (struct remote){ tracee, *call, .signal = signal };
+	return save_registers(&traps->remote);
+}
+
+/* A signal that is passed on while it is blocked goes back into the queue, with its siginfo. */
+static int block_signals(struct remote *remote)
+{
+	const uint64_t all = UINT64_MAX;
+
+	if (remote->masked)
+		return 0;
+	TRY(stop_request(PTRACE_GETSIGMASK, remote->tracee->tid, sizeof(all),
+			 (uintptr_t)&remote->signal_mask));
+	remote->masked = true;
+	return stop_request(PTRACE_SETSIGMASK, remote->tracee->tid, sizeof(all), (uintptr_t)&all);
+}
+
+int64_t remote_call(struct traps *traps, int number, const uint64_t args[CALL_ARGS])
+{
+	struct remote *remote = &traps->remote;
+	struct system_call call = { number, .site = remote->call.site };
+	struct registers registers = remote->registers;
+
+	if (!remote->tracee || remote->lost)
+		return -ESRCH;
+	memcpy(call.args, args, sizeof(call.args));
+	call.args[UNTRAPPED_ARG] = tag_argument(args[UNTRAPPED_ARG], TAG_UNTRAPPED);
+	arch_begin_call(&registers, &call);
+	TRY(block_signals(remote));
+	TRY(arch_set(remote->tracee, &registers));
+	for (int stops = 0, at_call; stops < 2; stops += at_call) { /* its entry and its end */
+		TRY(stop_request(PTRACE_SYSCALL, remote->tracee->tid, 0,
+				 (uintptr_t)remote->signal));
+		remote->signal = 0;
+		remote->tracee->resumptions++;
+		TRY(at_call = await_stop(traps));
+		if (remote->signal && remote->signal != SIGSTOP) { /* its own filter objects */
+			remote->signal = 0;
+			return -ENOSYS;
+		}
+	}
+	TRY(arch_get(remote->tracee, &registers));
+	return arch_result(&registers);
+}
+
+int64_t remote_perform(const struct trap *trap)
+{
+	TRY(remote_hold(trap));
+	return remote_call(trap->traps, trap->number, trap->call.args);
+}
+
+int remote_release(struct traps *traps, int64_t result)
+{
+	struct remote *remote = &traps->remote;
+	struct tracee *tracee = remote->tracee;
+
+	remote->tracee = NULL;
+	if (!tracee || remote->lost)
+		return CALL_ANSWERED;
+	if (result == CALL_PASS)
+		arch_begin_call(&remote->registers, &remote->call);
+	else
+		arch_end_call(&remote->registers, &remote->call, result);
+	arch_set(tracee, &remote->registers);
+	if (remote->masked)
+		stop_request(PTRACE_SETSIGMASK, tracee->tid, sizeof(remote->signal_mask),
+			     (uintptr_t)&remote->signal_mask);
+	if (remote->stopped_by_job_control) /* it reports that stop again */
+		stop_interrupt(tracee);
+	stop_resume(tracee, remote->signal);
+	return CALL_ANSWERED;
+}

@@ -1,0 +1,132 @@
+#include "harness/exec/trap/restart.h"
+
+#include "harness/exec/trap/descriptors.h"
+#include "harness/exec/trap/remote.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+static bool open_may_block(struct arena *arena, const struct tracee *tracee, int folder,
+			   const uint64_t *path_and_flags)
+{
+	const char *where = folder == AT_FDCWD ? "cwd" : arena_printf(arena, "fd/%d", folder);
+	char path[PATH_MAX];
+	struct stat status;
+
+	if (tracee_read_string(tracee, path_and_flags[0], path, sizeof(path)))
+		return false;
+	where = arena_printf(arena, "%s/%s", *path == '/' ? "root" : where, path);
+	return fstatat(tracee->proc, where, &status, 0) == 0 && S_ISFIFO(status.st_mode) &&
+	       !(path_and_flags[1] & O_NONBLOCK);
+}
+
+static bool descriptor_may_block(struct arena *arena, const struct tracee *tracee, int fd)
+{
+	struct stat status;
+
+	return fstatat(tracee->proc, arena_printf(arena, "fd/%d", fd), &status, 0) == 0 &&
+	       !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode) &&
+	       !(descriptor_flags(arena, tracee, fd) & O_NONBLOCK);
+}
+
+/* Whether a signal could have interrupted the kernel's own work on the call. */
+static bool may_block(struct arena *arena, const struct tracee *tracee,
+		      const struct system_call *call)
+{
+	const int fd = (int)call->args[0];
+
+	switch (call->number) {
+#ifdef SYS_open
+	case SYS_open:
+		return open_may_block(arena, tracee, AT_FDCWD, call->args);
+#endif
+	case SYS_openat:
+	case SYS_openat2:
+		return open_may_block(arena, tracee, fd, call->args + 1);
+	case SYS_sendmsg:
+		return !(call->args[2] & MSG_DONTWAIT) && descriptor_may_block(arena, tracee, fd);
+	case SYS_read:
+	case SYS_readv:
+	case SYS_preadv2:
+	case SYS_write:
+	case SYS_writev:
+	case SYS_ioctl:
+	case SYS_sendmmsg:
+		return descriptor_may_block(arena, tracee, fd);
+	case SYS_fcntl:
+		return call->args[1] == F_SETLKW || call->args[1] == F_OFD_SETLKW;
+	default:
+		return call->number == SYS_nanosleep || call->number == SYS_clock_nanosleep ||
+		       call->number == SYS_ppoll || call->number == SYS_pselect6;
+	}
+}
+
+/* A signal ends the wait for the server, even in a call that never fails with EINTR. */
+static bool was_waiting_for_us(struct traps *traps, const struct tracee *tracee,
+			       const struct system_call *call)
+{
+	const struct system_call *last = &tracee->notified;
+	const bool reached_kernel = tracee->passed && last->number == call->number &&
+				    memcmp(last->args, call->args, sizeof(call->args)) == 0;
+
+	return routes_find(&traps->routes, tracee, call, traps->first_fd) &&
+	       !(reached_kernel && may_block(&traps->scratch, tracee, call));
+}
+
+/* Whether a handler is about to run, for `signal` or for one that is pending. */
+static bool will_handle(struct traps *traps, const struct tracee *tracee, int signal, bool pending)
+{
+	const char *status = tracee_file(&traps->scratch, tracee, "status", NULL);
+	uint64_t due = signal ? BIT(signal - 1) : 0;
+
+	if (pending)
+		due |= (proc_field(status, "\nSigPnd:", 16) | proc_field(status, "\nShdPnd:", 16)) &
+		       ~proc_field(status, "\nSigBlk:", 16);
+	return due & proc_field(status, "\nSigCgt:", 16);
+}
+
+/* Any call of ours takes the thread out of the kernel's handling of the interrupted one. */
+static bool postpone(struct traps *traps, struct tracee *tracee, const struct system_call *call,
+		     int signal)
+{
+	if (remote_hold_stopped(traps, tracee, call, signal) == 0)
+		remote_call(traps, SYS_getpid, (const uint64_t[CALL_ARGS]){ 0 });
+	tracee->postponed = true;
+	remote_release(traps, CALL_PASS);
+	return true;
+}
+
+bool restart_if_due(struct traps *traps, struct tracee *tracee, struct registers *registers,
+		    int signal)
+{
+	const bool postponed = tracee->postponed;
+	struct system_call call;
+
+	tracee->postponed &= !signal;
+	switch (arch_last_call(tracee, registers, &call)) {
+	case CALL_NONE:
+		return false;
+	case CALL_REWOUND:
+		return signal && !postponed && was_waiting_for_us(traps, tracee, &call) &&
+		       will_handle(traps, tracee, signal, false) &&
+		       postpone(traps, tracee, &call, signal);
+	case CALL_INTERRUPTED:
+		if (!signal || !was_waiting_for_us(traps, tracee, &call))
+			return false;
+		break;
+	case CALL_RETURNING:
+		/* A tracee is woken even by signals that it ignores, and some calls then fail. */
+		if (arch_result(registers) != -EINTR || call.number == SYS_close ||
+		    (!tracee->passed && tracee->notified.site == call.site &&
+		     tracee->notified.number == call.number) ||
+		    will_handle(traps, tracee, signal, true))
+			return false;
+		break;
+	}
+	arch_begin_call(registers, &call);
+	arch_set(tracee, registers);
+	return false;
+}

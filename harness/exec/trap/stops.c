@@ -1,0 +1,73 @@
+#include "harness/exec/trap/stops.h"
+
+#include "core/base/number.h"
+
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define RECHECK_NS (10 * NS_PER_MS)
+
+int stop_request(int request, pid_t tid, uintptr_t address, uintptr_t data)
+{
+	return syscall(SYS_ptrace, request, tid, address, data) < 0 ? -errno : 0;
+}
+
+int stop_interrupt(const struct tracee *tracee)
+{
+	return tracee->escorted ? stop_request(PTRACE_INTERRUPT, tracee->tid, 0, 0) : -EPERM;
+}
+
+/* The report is only looked at, so that a death still reaches the server's loop. */
+int stop_await(struct traps *traps, const struct tracee *tracee, uint64_t patience_ns)
+{
+	const uint64_t deadline_ns = add_saturating(real_now(), patience_ns);
+	sigset_t reports;
+
+	sigemptyset(&reports);
+	sigaddset(&reports, SIGCHLD);
+	traps->missed_reports = true;
+	do {
+		siginfo_t info = { 0 };
+
+		if (waitid(P_PID, (id_t)tracee->tid, &info,
+			   WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL))
+			return -ESRCH;
+		if (info.si_pid)
+			return info.si_code == CLD_TRAPPED &&
+					       info.si_status >> 8 != PTRACE_EVENT_EXIT
+				       ? W_STOPCODE(info.si_status)
+				       : -ESRCH;
+		/* The death of a first thread is not reported while others live. */
+		if (sigtimedwait(&reports, NULL, &(struct timespec){ 0, RECHECK_NS }) < 0 &&
+		    tracee_state(tracee) == 'Z')
+			return -ESRCH;
+	} while (real_now() < deadline_ns);
+	return -ETIME;
+}
+
+void stop_resume(struct tracee *tracee, int signal)
+{
+	const bool steps =
+		tracee->renames || tracee->watched || tracee->followed || tracee->altered;
+	int request = steps ? PTRACE_SYSCALL : PTRACE_CONT;
+
+	if (tracee->leaving && !tracee->altered) {
+		request = PTRACE_DETACH;
+		tracee->escorted = tracee->leaving = false;
+	}
+	tracee->resumptions++;
+	stop_request(request, tracee->tid, 0, (uintptr_t)signal);
+}
+
+void stops_watch_all(struct traps *traps, bool watching)
+{
+	if (traps->watching == watching)
+		return;
+	traps->watching = watching;
+	FOR_EACH_TRACEE(tracee, &traps->tracees) {
+		tracee->watched = watching;
+		if (watching)
+			stop_interrupt(tracee);
+	}
+}

@@ -1,0 +1,333 @@
+#include "harness/exec/trap/tracer.h"
+
+#include "core/base/number.h"
+#include "harness/exec/trap/descriptors.h"
+#include "harness/exec/trap/family.h"
+#include "harness/exec/trap/filter.h"
+#include "harness/exec/trap/remote.h"
+#include "harness/exec/trap/restart.h"
+#include "harness/exec/trap/stops.h"
+#include "harness/exec/trap/tag.h"
+
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A parent that is killed in a fork never reports it, and one in vfork() cannot stop. */
+#define PATIENCE_NS NS_PER_S
+
+int tracer_attach(pid_t pid)
+{
+	return stop_request(PTRACE_SEIZE, pid, 0,
+			    PTRACE_O_EXITKILL | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+				    PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT |
+				    PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACESECCOMP);
+}
+
+/* The filters see the call as it is after this. */
+static void alter(struct tracee *tracee, int number, size_t arg, uint64_t value)
+{
+	struct system_call call = tracee->entered;
+	struct registers registers;
+
+	if (arch_get(tracee, &registers))
+		return;
+	call.number = number;
+	call.args[arg] = value;
+	arch_replace_call(&registers, &call);
+	tracee->altered = arch_set(tracee, &registers) == 0;
+}
+
+/* With no tracer that asks for them, the calls that a filter marks for one fail so. */
+static void refuse_call(struct tracee *tracee)
+{
+	struct registers registers;
+
+	if (arch_get(tracee, &registers))
+		return;
+	arch_end_call(&registers, &tracee->entered, -ENOSYS);
+	arch_set(tracee, &registers);
+}
+
+static void at_later_filter(struct traps *traps, struct tracee *tracee, uint32_t reason)
+{
+	const struct system_call *call = &tracee->entered;
+
+	if (reason == TRACED_WAIT) {
+		CALL_HOOKS(traps, waiting, tracee);
+		tracee->followed = true;
+		return;
+	}
+	if (reason != TRACED_DESCRIPTOR) {
+		refuse_call(tracee);
+		return;
+	}
+	for (size_t i = 0; !tracee->altered && i < traps->routes.n; i++) {
+		const struct route *route = traps->routes.v[i].route;
+		const uint64_t fd = call->args[route->fd_arg];
+
+		if (route->flags & ROUTE_FD &&
+		    route_matches(route, tracee, call, traps->first_fd) &&
+		    descriptor_may_be_ours(tracee, (int)fd))
+			alter(tracee, call->number, route->fd_arg, tag_argument(fd, TAG_NOTIFIED));
+	}
+}
+
+/* Returns whether a hook held the thread, which has then been resumed. */
+static bool report_return(struct traps *traps, struct tracee *tracee,
+			  const struct system_call *call, int64_t result)
+{
+	struct trap trap = { traps, tracee, &traps->scratch, .number = call->number,
+			     .call = *call };
+
+	memcpy(trap.args, call->args, sizeof(trap.args));
+	CALL_HOOKS(traps, returned, &trap, result);
+	return traps->remote.tracee && remote_release(traps, result);
+}
+
+static bool at_call_end(struct traps *traps, struct tracee *tracee, int64_t result)
+{
+	const bool reported = tracee->followed || tracee->watched;
+	const struct system_call call = tracee->entered;
+	struct registers registers;
+
+	if (tracee->altered && arch_get(tracee, &registers) == 0) {
+		arch_restore_call(&registers, &call);
+		arch_set(tracee, &registers);
+	}
+	tracee->altered = tracee->followed = false;
+	tracee->entered.number = -1;
+	return reported && report_return(traps, tracee, &call, result);
+}
+
+static bool at_call(struct traps *traps, struct tracee *tracee)
+{
+	struct __ptrace_syscall_info info = { 0 };
+
+	if (stop_request(PTRACE_GET_SYSCALL_INFO, tracee->tid, sizeof(info), (uintptr_t)&info) ||
+	    info.arch != arch_native_abi)
+		return false;
+	if (info.op == PTRACE_SYSCALL_INFO_EXIT)
+		return at_call_end(traps, tracee, info.exit.rval);
+	if (tracee->altered)
+		return false;
+	tracee->entered =
+		(struct system_call){ (int)info.entry.nr, .site = info.instruction_pointer };
+	memcpy(tracee->entered.args, info.entry.args, sizeof(tracee->entered.args));
+	if (info.op == PTRACE_SYSCALL_INFO_SECCOMP)
+		at_later_filter(traps, tracee, info.seccomp.ret_data);
+	else if (tracee->renames && info.entry.nr == SYS_perf_event_open)
+		alter(tracee, TAGGED_CALL, CALL_ARGS - 1, CALL_TAG);
+	return false;
+}
+
+/* A call may have ended between the wish to watch it and this stop. */
+static bool at_interruption(struct traps *traps, struct tracee *tracee)
+{
+	struct registers registers;
+	struct system_call call;
+
+	if (arch_get(tracee, &registers))
+		return false;
+	CALL_HOOKS(traps, interrupted, tracee, &registers);
+	if (tracee->watched && arch_last_call(tracee, &registers, &call) == CALL_RETURNING &&
+	    report_return(traps, tracee, &call, arch_result(&registers)))
+		return true;
+	return restart_if_due(traps, tracee, &registers, 0);
+}
+
+static bool at_signal(struct traps *traps, struct tracee *tracee, int *signal)
+{
+	struct registers registers;
+
+	if (arch_get(tracee, &registers))
+		return false;
+	if (restart_if_due(traps, tracee, &registers, *signal))
+		return true;
+	CALL_HOOKS(traps, signalled, tracee, signal);
+	return false;
+}
+
+/* A thread that execs takes over the number of its process's first thread. */
+static struct tracee *after_exec(struct traps *traps, pid_t tid, pid_t former)
+{
+	struct tracee *tracee = tracee_find(&traps->tracees, former);
+	struct tracee *first = tracee_find(&traps->tracees, tid);
+
+	if (!tracee)
+		return first;
+	if (first && first != tracee)
+		family_remove(traps, first);
+	if (former != tid)
+		tracee_renumber(&traps->tracees, tracee, tid);
+	const char *name = tracee_file(&traps->scratch, tracee, "comm", NULL);
+
+	name = arena_strndup(&traps->scratch, name, strcspn(name, "\n"));
+	tracee->renames =
+		entrance_needs_stops(traps->entrance, &traps->scratch, tracee, traps->shim_path);
+	CALL_HOOKS(traps, exec, tracee, name);
+	return tracee;
+}
+
+static void release(struct traps *traps, struct tracee *child, struct tracee *parent)
+{
+	if (!child->started) {
+		child->escorted = true;
+		family_start(traps, child, parent);
+	}
+	if (!child->held_until_ns)
+		return;
+	child->held_until_ns = 0;
+	traps->nr_held--;
+	stop_resume(child, 0);
+}
+
+void tracer_release_orphans(struct traps *traps)
+{
+	FOR_EACH_TRACEE(tracee, &traps->tracees) {
+		if (tracee->held_until_ns && real_now() > tracee->held_until_ns) {
+			tracee->renames = traps->entrance != ENTRANCE_NOTIFY;
+			release(traps, tracee, NULL);
+		}
+	}
+}
+
+/* A new thread waits for its parent's report, which says what it inherits. */
+static void hold_newcomer(struct traps *traps, pid_t tid)
+{
+	struct tracee *child;
+
+	if (tracee_add(&traps->tracees, tid, &child)) {
+		stop_request(PTRACE_CONT, tid, 0, 0);
+		return;
+	}
+	child->held_until_ns = real_now() + PATIENCE_NS;
+	child->escorted = true;
+	traps->nr_held++;
+}
+
+static void at_fork(struct traps *traps, struct tracee *parent, pid_t tid)
+{
+	struct tracee *child = tracee_find(&traps->tracees, tid);
+
+	if (child && !child->escorted && tracee_is_gone(child)) {
+		family_remove(traps, child);
+		child = NULL;
+	}
+	if (child || tracee_add(&traps->tracees, tid, &child) == 0)
+		release(traps, child, parent);
+}
+
+static pid_t event_message(pid_t tid)
+{
+	uint64_t message = 0;
+
+	stop_request(PTRACE_GETEVENTMSG, tid, 0, (uintptr_t)&message);
+	return (pid_t)message;
+}
+
+/* Returns whether the thread needs no resuming. */
+static bool at_stop(struct traps *traps, struct tracee *tracee, int status, int *signal)
+{
+	switch (status >> 16) {
+	case PTRACE_EVENT_FORK:
+	case PTRACE_EVENT_VFORK:
+	case PTRACE_EVENT_CLONE:
+		at_fork(traps, tracee, event_message(tracee->tid));
+		return false;
+	case PTRACE_EVENT_EXIT:
+		CALL_HOOKS(traps, end, tracee);
+		return false;
+	case PTRACE_EVENT_SECCOMP:
+		return at_call(traps, tracee);
+	case PTRACE_EVENT_STOP:
+		if (WSTOPSIG(status) == SIGTRAP)
+			return at_interruption(traps, tracee);
+		/* Job control: it stays stopped. */
+		return !tracee->leaving && stop_request(PTRACE_LISTEN, tracee->tid, 0, 0) == 0;
+	case 0:
+		return *signal ? at_signal(traps, tracee, signal) : at_call(traps, tracee);
+	default:
+		return false;
+	}
+}
+
+void tracer_stopped(struct traps *traps, pid_t tid, int status)
+{
+	const int event = status >> 16;
+	struct tracee *tracee = event == PTRACE_EVENT_EXEC
+					? after_exec(traps, tid, event_message(tid))
+					: tracee_find(&traps->tracees, tid);
+	int signal = event || WSTOPSIG(status) == SYSCALL_STOP ? 0 : WSTOPSIG(status);
+
+	if (!tracee && event == PTRACE_EVENT_STOP) {
+		hold_newcomer(traps, tid);
+	} else if (!tracee) {
+		stop_request(PTRACE_CONT, tid, 0, (uintptr_t)signal);
+	} else {
+		tracee->escorted = true;
+		if (at_stop(traps, tracee, status, &signal))
+			return;
+		CALL_HOOKS(traps, resuming, tracee);
+		stop_resume(tracee, signal);
+	}
+}
+
+static void warn_of_losses(struct traps *traps, const struct tracee *tracee)
+{
+	if (tracee->cover.count || tracee->cover.waits)
+		limits_meet(
+			&traps->limits,
+			"the program traces a task for which pmusim must stop some calls, and "
+			"those now fail there with ENOSYS; --no-escort --first-fd 0 avoids that");
+}
+
+static int serve_trace_me(void *self, const struct trap *trap)
+{
+	struct tracee *tracee = trap->tracee;
+	const char *status = tracee_file(trap->scratch, tracee, "status", NULL);
+
+	/* If we are its parent, we are the tracer that it asks for, and the kernel refuses. */
+	if (!tracee->escorted || (pid_t)proc_field(status, "\nPPid:", 10) == getpid())
+		return CALL_PASS;
+	warn_of_losses(self, tracee);
+	tracee->leaving = remote_hold(trap) == 0;
+	return CALL_PASS;
+}
+
+static int serve_attach(void *self, const struct trap *trap)
+{
+	struct traps *traps = self;
+	struct tracee *target = tracee_find(&traps->tracees, (pid_t)trap->args[1]);
+
+	if (!target || !target->escorted || target->process == trap->tracee->process)
+		return CALL_PASS;
+	warn_of_losses(traps, target);
+	target->leaving = true;
+	if (target->held_until_ns)
+		release(traps, target, NULL);
+	while (target->escorted && stop_interrupt(target) == 0) {
+		const int status = stop_await(traps, target, PATIENCE_NS);
+
+		if (status == -ETIME)
+			limits_meet(&traps->limits,
+				    "the program tried to trace a task that the escort could not "
+				    "leave in time; --no-escort avoids that");
+		if (status < 0)
+			break;
+		tracer_stopped(traps, target->tid, status);
+	}
+	return CALL_PASS;
+}
+
+int tracer_add_routes(struct traps *traps)
+{
+	static const struct route routes[] = {
+		{ SYS_ptrace, serve_trace_me, ARG_IS(0, PTRACE_TRACEME) },
+		{ SYS_ptrace, serve_attach, ARG_IS(0, PTRACE_ATTACH) },
+		{ SYS_ptrace, serve_attach, ARG_IS(0, PTRACE_SEIZE) },
+	};
+
+	return traps->escort ? routes_add(&traps->routes, routes, COUNT_OF(routes), traps) : 0;
+}

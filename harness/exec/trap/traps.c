@@ -1,0 +1,39 @@
+#include "harness/exec/trap/traps.h"
+
+#include <linux/seccomp.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+int traps_add_hooks(struct traps *traps, const struct trap_hooks *hooks)
+{
+	if (traps->nr_hooks == MAX_HOOKS)
+		return -E2BIG;
+	traps->hooks[traps->nr_hooks++] = *hooks;
+	return 0;
+}
+
+void traps_free(struct traps *traps)
+{
+	if (traps->listener >= 0)
+		close(traps->listener);
+	arena_free(&traps->tracees.arena);
+	arena_free(&traps->limits.arena);
+	arena_free(&traps->scratch);
+}
+
+void traps_reply(struct traps *traps, struct tracee *tracee, uint64_t id, int64_t result)
+{
+	struct seccomp_notif_resp reply = { .id = id };
+
+	if (result == CALL_PASS)
+		reply.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+	else if (result < 0)
+		reply.error = (int)result;
+	else
+		reply.val = result;
+	if (tracee) {
+		tracee->passed = result == CALL_PASS;
+		tracee->resumptions++;
+	}
+	ioctl(traps->listener, SECCOMP_IOCTL_NOTIF_SEND, &reply); /* fails if it was killed */
+}
