@@ -31,6 +31,7 @@ const char *const machine_keys[] = {
 	"mux_interval",
 	"nmi_watchdog",
 	"paranoid",
+	"cap_perfmon",
 	"descriptors",
 	"descriptors_hard",
 	"call_cost",
@@ -71,17 +72,24 @@ static int build_metric(struct machine *machine, const struct node *node, struct
 	return 0;
 }
 
+static int build_privilege(struct machine *machine, const struct node *root, struct diag *diag)
+{
+	const struct node *paranoid = node_get(root, "paranoid");
+	const bool stated = paranoid && paranoid->kind != NODE_NULL;
+	struct process_limits *limits = &machine->limits;
+
+	machine->kernel.paranoid = DEFAULT_PARANOID;
+	TRY(node_int(stated ? paranoid : NULL, -1, 4, &machine->kernel.paranoid, diag));
+	TRY(node_bool(node_get(root, "cap_perfmon"), &limits->only_perfmon, diag));
+	limits->privileged =
+		limits->only_perfmon ? kernel_has(&machine->kernel, RULE_CAP_PERFMON) : !stated;
+	return 0;
+}
+
 static int build_limits(struct machine *machine, const struct node *root, struct diag *diag)
 {
 	const struct node *bperf = node_get(root, "bperf"), *cost = node_get(root, "call_cost");
 	int soft = DEFAULT_DESCRIPTORS;
-
-	const struct node *paranoid = node_get(root, "paranoid");
-
-	machine->limits.privileged = !paranoid || paranoid->kind == NODE_NULL;
-	machine->kernel.paranoid = DEFAULT_PARANOID;
-	TRY(node_int(machine->limits.privileged ? NULL : paranoid, -1, 4, &machine->kernel.paranoid,
-		     diag));
 
 	TRY(node_int(node_get(root, "descriptors"), 3, MAX_DESCRIPTORS, &soft, diag));
 	int hard = soft;
@@ -133,6 +141,7 @@ int machine_build(struct machine *machine, const struct node *root, struct diag 
 	machine->hardware.tsc_hz = 2500000000;
 	TRY(build_identity(machine, root, diag));
 	TRY(node_bool(node_get(root, "constraints_unknown"), &machine->constraints_unknown, diag));
+	TRY(build_privilege(machine, root, diag));
 	TRY(build_limits(machine, root, diag));
 	TRY(machine_build_topology(machine, root, diag));
 	if (!pmus)

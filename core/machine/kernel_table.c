@@ -62,6 +62,12 @@ const struct kernel_rule_info kernel_rules[NR_KERNEL_RULES] = {
 		"there is one core PMU, and a generic event cannot name it",
 		NO_BACKPORTS,
 	},
+	[RULE_SOFTWARE_PMU_BY_TYPE] = {
+		"software_pmu_by_type", { 6, 5, 0 },
+		"a generic event that names the software PMU is ENOENT",
+		"a generic event that names the software PMU goes to the core PMU",
+		NO_BACKPORTS,
+	},
 	[RULE_GROUP_ON_ONE_PMU] = {
 		"group_on_one_pmu", { 6, 2, 0 },
 		"a member from the other kind of core is refused",
@@ -228,18 +234,6 @@ const struct kernel_rule_info kernel_rules[NR_KERNEL_RULES] = {
 		"amd_pairs", { 5, 6, 0 },
 		"AMD's event 0x03 takes a pair of counters",
 		"AMD's event 0x03 takes any one counter",
-		NO_BACKPORTS,
-	},
-	[RULE_AMD_PAIRS_RELEASED] = {
-		"amd_pairs_released", { 5, 10, 0 },
-		"a group that fails gives its pairs of counters back",
-		"a group that fails leaks its pairs of counters",
-		{ { 5, 9, 2 } },
-	},
-	[RULE_AMD_PERFMON_V2] = {
-		"amd_perfmon_v2", { 5, 19, 0 },
-		"CPUID gives the number of AMD's core counters",
-		"AMD's core PMU has six counters",
 		NO_BACKPORTS,
 	},
 	[RULE_AMD_DF_PERFMON_V2] = {

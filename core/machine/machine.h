@@ -52,7 +52,8 @@ struct hardware {
 
 /* The process that counts. */
 struct process_limits {
-	bool privileged;
+	bool privileged; /* it passes perf_event_paranoid */
+	bool only_perfmon; /* it has CAP_PERFMON, and none of root's other rights */
 	uint64_t descriptors, descriptors_hard;
 	uint64_t call_cost_ns;
 };
@@ -114,6 +115,7 @@ static inline struct machine machine_unrestricted(const struct machine *machine)
 	struct machine view = *machine;
 
 	view.limits.privileged = true;
+	view.limits.only_perfmon = false;
 	view.limits.descriptors = view.limits.descriptors_hard = INT32_MAX;
 	return view;
 }

@@ -24,7 +24,7 @@ struct checks {
 	const struct open_call *call;
 	struct admission *out;
 	const struct perf_event_attr *attr;
-	bool privileged, for_cgroup;
+	bool privileged, only_perfmon, for_cgroup;
 	struct miss *miss;
 };
 
@@ -50,7 +50,7 @@ static int check_levels(const struct checks *c)
 				   !attr->exclude_callchain_kernel &&
 				   sim_has(c->sim, RULE_KERNEL_CALLCHAIN_NEEDS_PRIVILEGE);
 
-	if (!c->privileged && c->sim->machine->kernel.paranoid > 2 &&
+	if ((!c->privileged || c->only_perfmon) && c->sim->machine->kernel.paranoid > 2 &&
 	    sim_has(c->sim, RULE_PARANOID_3))
 		return refuse(c->miss, -EACCES, REASON_PERMISSION,
 			      "perf_event_paranoid is above 2, where Debian and Ubuntu refuse "
@@ -203,7 +203,8 @@ static int check_access(const struct checks *c)
 {
 	const struct task *task = c->out->task;
 
-	if (task && task->foreign && !c->privileged)
+	if (task && task->foreign &&
+	    (!c->privileged || (c->only_perfmon && !sim_has(c->sim, RULE_CAP_PERFMON_OTHER_USERS))))
 		return refuse(c->miss, -EACCES, REASON_PERMISSION,
 			      "its task is another user's, which needs privilege");
 	if (!task && !c->privileged && c->sim->machine->kernel.paranoid > 0)
@@ -295,6 +296,7 @@ int admit(struct sim *sim, const struct open_request *request, struct admission 
 		.out = out,
 		.attr = &out->spec.attr,
 		.privileged = sim->machine->limits.privileged || request->user != USER_SELF,
+		.only_perfmon = sim->machine->limits.only_perfmon && request->user == USER_SELF,
 		.for_cgroup = call->cgroup || call->flags & PERF_FLAG_PID_CGROUP,
 		.miss = &sim->refusal,
 	};

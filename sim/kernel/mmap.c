@@ -12,7 +12,8 @@ static uint64_t pages_of(const struct map_call *call)
 
 static bool may_lock(const struct sim *sim, const struct map_call *call)
 {
-	return sim->machine->limits.privileged || sim->machine->kernel.paranoid < 0 ||
+	return (sim->machine->limits.privileged && !sim->machine->limits.only_perfmon) ||
+	       sim->machine->kernel.paranoid < 0 ||
 	       sim->locked_pages + pages_of(call) <=
 		       FREE_PAGES_A_CPU * (uint64_t)cpuset_count(&sim->online) +
 			       call->lock_limit / SIM_PAGE_BYTES;

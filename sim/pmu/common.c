@@ -35,8 +35,12 @@ int find_signal(struct newcomer *event)
 void claim_counters(struct newcomer *event, bool pair)
 {
 	const struct pmu *pmu = newcomer_pmu(event);
+	/* Intel's driver masks the any-thread bit out of the config, and then puts it back. */
+	const uint64_t any_thread = pmu->perfmon_version && !attr_is_generic(event->attr)
+					    ? event->attr->config & X86_ANY_THREAD
+					    : 0;
 	const struct selector selector = {
-		event->config.signal.config, (int)event->attr->precise_ip,
+		event->config.signal.config | any_thread, (int)event->attr->precise_ip,
 		event->attr->sample_type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT)
 	};
 	struct hw_claim *claim = &event->config.claim;

@@ -3,6 +3,7 @@
 #include "core/machine/match.h"
 #include "sim/pmu/common.h"
 #include "sim/pmu/trial.h"
+#include "sim/pmu/x86_sampling.h"
 
 int pmu_configure(struct newcomer *event, const struct pmu *pmu)
 {
@@ -62,6 +63,19 @@ static bool serves_cpu(const struct newcomer *event, const struct pmu *pmu)
 	       cpuset_has(newcomer_pmu_cpus(event, pmu), event->cpu);
 }
 
+/* Linux 6.12, perf_try_init_event(): only the core PMU can sample them. */
+static int check_registers(const struct newcomer *event, const struct pmu *pmu)
+{
+	const struct pmu *core = machine_core_pmu(event->machine, -1);
+
+	if (pmu_is_core(pmu) || (core && core->driver != DRIVER_X86) ||
+	    !((event->attr->sample_regs_user | event->attr->sample_regs_intr) &
+	      X86_EXTENDED_REGISTERS))
+		return 0;
+	return refuse(event->miss, -EOPNOTSUPP, REASON_UNSUPPORTED,
+		      "its PMU cannot sample the XMM registers");
+}
+
 static int init_on(struct newcomer *event, const struct pmu *pmu)
 {
 	const struct driver_ops *driver = driver_of(pmu);
@@ -77,12 +91,22 @@ static int init_on(struct newcomer *event, const struct pmu *pmu)
 		TRY(driver->check_target(event));
 	if (driver->check_group)
 		TRY(driver->check_group(event));
+	TRY(check_registers(event, pmu));
 	if (!pmu_has_counters(pmu))
 		return 0;
 	if (!event->config.claim.counters)
 		return refuse(event->miss, -EINVAL, REASON_UNSUPPORTED,
 			      "no counter of this PMU can count it");
 	return pmu->validates_groups ? check_fits_alone(event, driver) : 0;
+}
+
+/* Whether a generic event names a PMU that the kernel can look up by its type. */
+static bool names_a_pmu(const struct machine *machine, uint32_t named)
+{
+	return named && kernel_has(&machine->kernel, RULE_HYBRID_PMUS) &&
+	       machine_pmu_of_type(machine, named) &&
+	       (named != PERF_TYPE_SOFTWARE ||
+		kernel_has(&machine->kernel, RULE_SOFTWARE_PMU_BY_TYPE));
 }
 
 /* A generic event that names no PMU is offered to each core PMU in turn. */
@@ -92,12 +116,16 @@ int pmu_init_event(struct newcomer *event)
 	const uint32_t named = (uint32_t)(event->attr->config >> EXTENDED_TYPE_SHIFT);
 	const struct pmu *pmu = machine_pmu_for(
 		machine, event->attr, cpuset_has(event->online, event->cpu) ? event->cpu : -1);
+
+	if (named && event->attr->type == PERF_TYPE_HARDWARE && machine_core_pmu(machine, -1) &&
+	    !kernel_has(&machine->kernel, RULE_HYBRID_PMUS))
+		return refuse(event->miss, -EINVAL, REASON_UNSUPPORTED,
+			      "on this kernel a generic event cannot name its PMU");
 	int err = pmu ? init_on(event, pmu)
 		      : refuse(event->miss, -ENOENT, REASON_UNSUPPORTED,
 			       "this machine has no PMU of that type");
 
-	if (err != -ENOENT || !attr_is_generic(event->attr) ||
-	    (named && machine_pmu_of_type(machine, named)))
+	if (err != -ENOENT || !attr_is_generic(event->attr) || names_a_pmu(machine, named))
 		return err;
 	for (size_t i = 0; err == -ENOENT && i < machine->hardware.pmus.n; i++) {
 		const struct pmu *other = &machine->hardware.pmus.v[i];

@@ -2,26 +2,9 @@
 #include "sim/pmu/common.h"
 
 #include "core/machine/match.h"
+#include "sim/pmu/x86_sampling.h"
 
-#define BRANCH_LEVELS (PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_KERNEL)
-
-static int check_precise(const struct newcomer *event)
-{
-	const struct pmu *pmu = newcomer_pmu(event);
-
-	if (!event->attr->precise_ip)
-		return 0;
-	if ((int)event->attr->precise_ip > pmu_capability(pmu, "max_precise"))
-		return refuse(event->miss, -EOPNOTSUPP, REASON_UNSUPPORTED,
-			      pmu->precise_elsewhere
-				      ? pmu->precise_elsewhere
-				      : "this PMU cannot be that precise (the p modifier)");
-	if (!event->attr->sample_period)
-		return refuse(
-			event->miss, -EINVAL, REASON_UNSUPPORTED,
-			"precision (the p modifier) is for sampling, and this event only counts");
-	return 0;
-}
+enum { SHORTEST_CHECKPOINTED_PERIOD = 0x7fffffff, FIRST_VERSION_WITH_ANY_THREAD = 3 };
 
 static int claim_register(struct newcomer *event)
 {
@@ -44,63 +27,6 @@ static int claim_register(struct newcomer *event)
 		if (pmu->registers.v[i].index == use->alternate &&
 		    !(signal->config1 & ~pmu->registers.v[i].valid_bits))
 			claim->alternate_register = (int16_t)use->alternate;
-	return 0;
-}
-
-/* Requests that select the same kinds of branch program the same filter. */
-static uint64_t branch_filter(const struct perf_event_attr *attr)
-{
-	const uint64_t kinds = PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_ANY_RETURN |
-			       PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_COND |
-			       PERF_SAMPLE_BRANCH_CALL_STACK | PERF_SAMPLE_BRANCH_IND_JUMP |
-			       PERF_SAMPLE_BRANCH_CALL;
-	const uint64_t type = attr->branch_sample_type;
-	uint64_t filter = type & (BRANCH_LEVELS |
-				  (type & PERF_SAMPLE_BRANCH_ANY ? PERF_SAMPLE_BRANCH_ANY : kinds));
-
-	if (filter & PERF_SAMPLE_BRANCH_ANY_CALL)
-		filter &= ~(uint64_t)(PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_CALL);
-	return filter | PERF_SAMPLE_BRANCH_COUNTERS; /* a bit that makes it non-zero */
-}
-
-static int claim_branch_counters(struct newcomer *event)
-{
-	const int loggers = pmu_capability(newcomer_pmu(event), "branch_counter_nr");
-
-	if (!loggers)
-		return refuse(event->miss, -EINVAL, REASON_UNSUPPORTED,
-			      "this CPU cannot log branch counters");
-	if (event->attr->config & ~X86_EVENT_AND_UMASK)
-		return refuse_as_invalid(
-			event->miss,
-			"an event that logs branch counters may set only event and umask");
-	event->config.logs_branch_counters = true;
-	event->config.claim.counters &= BIT(MIN(loggers, MAX_GENERAL_COUNTERS)) - 1;
-	return 0;
-}
-
-static int claim_branch_stack(struct newcomer *event)
-{
-	const struct perf_event_attr *attr = event->attr;
-	const struct pmu *pmu = newcomer_pmu(event);
-	const uint64_t type = attr->branch_sample_type;
-	const uint64_t kinds =
-		type & ~(uint64_t)(PERF_SAMPLE_BRANCH_PLM_ALL | PERF_SAMPLE_BRANCH_COUNTERS);
-
-	if (type & PERF_SAMPLE_BRANCH_COUNTERS && pmu->shares_branch_filter)
-		TRY(claim_branch_counters(event));
-	if (!kinds || (!attr->sample_period && attr->sample_type & PERF_SAMPLE_READ))
-		return 0;
-	if (!pmu_capability(pmu, "branches"))
-		return refuse(event->miss, -EOPNOTSUPP, REASON_UNSUPPORTED,
-			      "this CPU has no branch stack");
-	if (type & PERF_SAMPLE_BRANCH_CALL_STACK && kinds & (PERF_SAMPLE_BRANCH_CALL_STACK - 1))
-		return refuse_as_invalid(
-			event->miss,
-			"call-stack mode cannot be combined with other branch filters");
-	event->config.uses_branch_stack = true;
-	if (pmu->shares_branch_filter)
-		event->config.claim.branch_filter = branch_filter(attr);
 	return 0;
 }
 
@@ -135,53 +61,43 @@ static int claim_transactions(struct newcomer *event)
 	    (event->attr->config & X86_ANY_THREAD || event->attr->precise_ip))
 		return refuse(event->miss, -EOPNOTSUPP, REASON_UNSUPPORTED,
 			      "transaction filters go with neither any=1 nor precise sampling");
+	if (checkpointed && event->attr->sample_period &&
+	    event->attr->sample_period < SHORTEST_CHECKPOINTED_PERIOD)
+		return refuse(event->miss, -EOPNOTSUPP, REASON_UNSUPPORTED,
+			      "with in_tx_cp, the sampling period must be 2^31 - 1 or more");
 	if (checkpointed)
 		event->config.claim.counters &= BIT(counter);
 	return 0;
 }
 
-static int configure(struct newcomer *event)
+static int check_any_thread(const struct newcomer *event)
 {
-	TRY(check_precise(event));
-	TRY(find_signal(event));
-	claim_counters(event, false);
-	TRY(claim_register(event));
-	TRY(claim_branch_stack(event));
-	TRY(claim_topdown(event));
-	return claim_transactions(event);
-}
+	const int version = newcomer_pmu(event)->perfmon_version;
 
-static int check_target(struct newcomer *event)
-{
-	if (newcomer_pmu(event)->fixed_counters && !attr_is_generic(event->attr) &&
-	    event->attr->config & X86_ANY_THREAD && !event->privileged &&
-	    event->machine->kernel.paranoid > 0)
+	if (!version || attr_is_generic(event->attr) || !(event->attr->config & X86_ANY_THREAD))
+		return 0;
+	if (version < FIRST_VERSION_WITH_ANY_THREAD)
+		return refuse(event->miss, -EINVAL, REASON_UNSUPPORTED,
+			      "this PMU has no any=1, as in a virtual machine");
+	if (!event->privileged && event->machine->kernel.paranoid > 0)
 		return refuse(event->miss, -EACCES, REASON_PERMISSION,
 			      "any=1 sees the other thread, which needs perf_event_paranoid at 0 "
 			      "or below");
 	return 0;
 }
 
-static int check_branch_counters(const struct newcomer *event, const struct group_entry *leader)
+static int configure(struct newcomer *event)
 {
-	uint64_t types = event->attr->branch_sample_type;
-	int logging = 1;
-
-	for (size_t i = 0; i < event->group_size; i++) {
-		types |= event->group[i].attr->branch_sample_type;
-		logging += event->group[i].config->logs_branch_counters;
-	}
-	if (types & PERF_SAMPLE_BRANCH_CALL_STACK)
-		return refuse_as_invalid(event->miss,
-					 "branch counters cannot be logged in call-stack mode");
-	if (logging > pmu_capability(newcomer_pmu(event), "branch_counter_nr"))
-		return refuse(event->miss, -EINVAL, REASON_TOO_MANY,
-			      "the group already has as many events logging branch counters as the "
-			      "CPU allows");
-	if (!leader->config->uses_branch_stack)
-		return refuse(event->miss, -EINVAL, REASON_NEEDS_LEADER,
-			      "branch counters need a leader that samples a branch stack");
-	return 0;
+	TRY(x86_check_precise(event));
+	TRY(find_signal(event));
+	claim_counters(event, false);
+	TRY(x86_check_sampling(event));
+	TRY(claim_register(event));
+	TRY(x86_claim_branch_trace(event));
+	TRY(x86_claim_branch_stack(event));
+	TRY(claim_topdown(event));
+	TRY(check_any_thread(event));
+	return claim_transactions(event);
 }
 
 /* Linux 6.1, validate_group(): it compares the events that are there, and not the newcomer. */
@@ -207,8 +123,7 @@ static int check_group(const struct newcomer *event)
 	const struct group_entry itself = { .attr = event->attr, .config = &event->config };
 	const struct group_entry *leader = event->group_size ? event->group : &itself;
 
-	if (event->config.logs_branch_counters)
-		TRY(check_branch_counters(event, leader));
+	TRY(x86_check_sampling_group(event, leader));
 	if (event->config.needs_leader &&
 	    (leader->attr->config & X86_EVENT_AND_UMASK) != TOPDOWN_SLOTS)
 		return refuse(event->miss, -EINVAL, REASON_NEEDS_LEADER,
@@ -220,6 +135,5 @@ static int check_group(const struct newcomer *event)
 }
 
 const struct driver_ops x86_driver = { .configure = configure,
-				       .check_target = check_target,
 				       .check_group = check_group,
 				       .assign = assign_afresh };

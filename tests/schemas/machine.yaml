@@ -22,6 +22,7 @@ without_rule: {hybrid_pmus: {cpus: [{cpu: 0, socket: 0, die: 0, core: 0, node: 0
 mux_interval: 1ms
 nmi_watchdog: true
 paranoid: -1
+cap_perfmon: false
 descriptors: 1024
 descriptors_hard: 4k
 call_cost: 0
