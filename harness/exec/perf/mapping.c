@@ -42,7 +42,7 @@ static int map_by_swapping(const struct trap *trap, const struct served_event *e
 	const int pipe = held_file_share(&event->pipe);
 
 	TRY(pipe);
-	trap->tracee->task->stand_in = (struct stand_in){ true, fd, pipe };
+	trap->tracee->task->swap = (struct descriptor_swap){ true, fd, pipe };
 	TRY(descriptor_put(trap, memfd, fd,
 			   descriptor_flags(trap->scratch, trap->tracee, fd) & O_CLOEXEC));
 	return CALL_PASS;
@@ -100,17 +100,17 @@ static int serve_mmap(void *self, const struct trap *trap)
 
 static void swap_back(void *self, const struct trap *trap)
 {
-	struct stand_in *stand_in = &trap->tracee->task->stand_in;
+	struct descriptor_swap *swap = &trap->tracee->task->swap;
 
 	(void)self;
-	if (!stand_in->waits)
+	if (!swap->waits)
 		return;
-	if (descriptor_number(trap->tracee, (uint64_t)stand_in->fd, DESCRIPTOR_RING) >= 0)
-		descriptor_put(trap, stand_in->pipe, stand_in->fd,
-			       descriptor_flags(trap->scratch, trap->tracee, stand_in->fd) &
+	if (descriptor_number(trap->tracee, (uint64_t)swap->fd, DESCRIPTOR_RING) >= 0)
+		descriptor_put(trap, swap->pipe, swap->fd,
+			       descriptor_flags(trap->scratch, trap->tracee, swap->fd) &
 				       O_CLOEXEC);
-	close(stand_in->pipe);
-	stand_in->waits = false;
+	close(swap->pipe);
+	swap->waits = false;
 }
 
 int mapping_attach(struct service *service)

@@ -58,8 +58,8 @@ void mirror_forget(struct mirror *tasks, struct served_task *task)
 	mirror_end(tasks, task);
 	if (task->usage.schedstat >= 0)
 		close(task->usage.schedstat);
-	if (task->stand_in.waits)
-		close(task->stand_in.pipe);
+	if (task->swap.waits)
+		close(task->swap.pipe);
 	task->tracee->task = NULL;
 	free(task->position);
 	free(task);

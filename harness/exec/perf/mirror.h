@@ -37,11 +37,11 @@ struct served_task {
 	bool aged; /* virtual time has passed for it while it was counted */
 
 	bool rereads; /* its last rdpmc changed the page, so it will come again at once */
-	struct stand_in {
+	struct descriptor_swap {
 		bool waits;
 		int fd; /* it leads to an event's ring for now */
 		int pipe; /* what is to be put back there */
-	} stand_in;
+	} swap;
 };
 
 typedef VEC(struct served_task *) served_tasks;
