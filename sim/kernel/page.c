@@ -33,7 +33,7 @@ static uint64_t offset_of(const struct watch *watch, uint64_t count)
 	if (event->hw.counter >= SLOTS_COUNTER && event_pmu(event)->topdown_metrics &&
 	    (event->hw.counter == SLOTS_COUNTER || event->hw.counter >= FIRST_TOPDOWN_COUNTER))
 		return 0;
-	return count + (watch->asked && due > count ? MIN(due - count, most) : most);
+	return count + (watch->asked && due > count ? MIN(due - count, most) : most - count % most);
 }
 
 /* Linux 6.12, arch_perf_update_userpage(): nanoseconds are cycles times `mult`, shifted down. */
