@@ -161,10 +161,11 @@ void check_metadata_page(void)
 		mmap(NULL, 9 * PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
 	CHECK(page != MAP_FAILED);
-	CHECK(!page->cap_user_rdpmc && !page->index && page->cap_bit0_is_deprecated);
+	CHECK(page->cap_bit0_is_deprecated && !page->cap_user_time);
 	CHECK(is_about(page->time_enabled, 10 * MS) && page->data_head == 0);
 	CHECK(((const volatile char *)page)[9 * PAGE - 1] == 0);
 	use_clock("run/10ms");
+	CHECK(ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) == 0);
 	const struct times times = read_times(fd);
 
 	CHECK((uint64_t)page->offset == times.count && page->time_running == times.running);

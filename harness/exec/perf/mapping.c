@@ -107,8 +107,7 @@ static void swap_back(void *self, const struct trap *trap)
 		return;
 	if (descriptor_number(trap->tracee, (uint64_t)swap->fd, DESCRIPTOR_RING) >= 0)
 		descriptor_put(trap, swap->pipe, swap->fd,
-			       descriptor_flags(trap->scratch, trap->tracee, swap->fd) &
-				       O_CLOEXEC);
+			       descriptor_flags(trap->scratch, trap->tracee, swap->fd) & O_CLOEXEC);
 	close(swap->pipe);
 	swap->waits = false;
 }
