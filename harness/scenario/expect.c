@@ -247,7 +247,8 @@ int expectation_parse(struct arena *arena, const struct step *step, struct expec
 	TRY(parse_errno(node_get(node, "error"), &e->error, diag));
 	TRY(parse_range(arena, node_get(node, "lost"), COUNT, &e->lost, diag));
 	if (step->kind == STEP_POLL) {
-		TRY(node_keys(node, WORDS("wakeup", "hangup"), diag));
+		TRY(node_keys(node, WORDS("wakeup", "hangup", "in_error"), diag));
+		TRY(node_bool(node_get(node, "in_error"), &e->in_error, diag));
 		TRY(node_bool(node_get(node, "wakeup"), &e->wakeup, diag));
 		return node_bool(node_get(node, "hangup"), &e->hangup, diag);
 	}

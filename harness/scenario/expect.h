@@ -44,7 +44,7 @@ struct expectation {
 	ranges values;
 	struct range lost; /* of a read or of samples */
 	/* Of poll, if their keys are there: */
-	bool wakeup, hangup;
+	bool wakeup, hangup, in_error;
 	/* Of stat: */
 	VEC(struct expected) rows;
 	VEC(struct named_range) named; /* metrics, or the branch counts of samples */

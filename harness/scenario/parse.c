@@ -45,7 +45,7 @@ static const char *const *keys_of(enum step_kind kind)
 		[STEP_RUN] = { "run" },
 		[STEP_SLEEP] = { "sleep" },
 		[STEP_MIGRATE] = { "migrate", "task", "expect" },
-		[STEP_FORK] = { "fork", "task", "cpu", "thread" },
+		[STEP_FORK] = { "fork", "task", "cpu", "thread", "foreign" },
 		[STEP_EXEC] = { "exec" },
 		[STEP_EXIT] = { "exit" },
 		[STEP_JOIN] = { "join", "task", "expect" },
@@ -240,6 +240,7 @@ static int parse_task_step(struct step_parser *p, struct step *step)
 			       : node_int(step->subject, 0, MAX_CPUS - 1, &step->cpu, p->diag);
 	TRY(node_int(node_get(step->node, "cpu"), 0, MAX_CPUS - 1, &step->cpu, p->diag));
 	TRY(node_bool(node_get(step->node, "thread"), &step->thread, p->diag));
+	TRY(node_bool(node_get(step->node, "foreign"), &step->foreign, p->diag));
 	return declare(p, step->subject, step);
 }
 

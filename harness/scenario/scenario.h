@@ -49,7 +49,7 @@ struct step {
 			 NO_STEP */
 	size_t task; /* the step that made an open's task, or NO_STEP */
 	int pid, cpu;
-	bool whole_group, thread, background;
+	bool whole_group, thread, foreign, background;
 	bool fails; /* it expects an error, or is a stat that is expected to fail */
 	bool left_out; /* by shrinking */
 	uint64_t ns;

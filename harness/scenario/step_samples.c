@@ -186,5 +186,6 @@ int step_poll(struct check *c)
 	c->own->polled = backend->ops->poll(backend, c->target->handle);
 	TRY(c->own->polled);
 	TRY(check_bit(c, "wakeup", c->expect.wakeup, POLLED_IN));
+	TRY(check_bit(c, "in_error", c->expect.in_error, POLLED_ERR));
 	return check_bit(c, "hangup", c->expect.hangup, POLLED_HUP);
 }

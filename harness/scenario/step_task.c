@@ -67,6 +67,7 @@ int step_fork(struct check *c)
 	const struct task_spec spec = { .parent =
 						play->sim && !c->target ? SIM_MAIN_PID : pid_of(c),
 					.thread = c->step->thread,
+					.foreign = c->step->foreign,
 					.name = c->step->name };
 
 	TRY(check_cpu(c));

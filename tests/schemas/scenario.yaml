@@ -18,7 +18,7 @@ steps:
   - {set_output: b, to: a, expect: {error: EINVAL}}
   - {pause_output: a, paused: false, expect: {error: EINVAL}}
   - {map: a, pages: 1, expect: {error: EINVAL}}
-  - {poll: a, expect: {wakeup: false, hangup: false}}
+  - {poll: a, expect: {wakeup: false, hangup: false, in_error: false}}
   - {run: 1ms}
   - {sleep: 1ms}
   - read: a
@@ -29,7 +29,7 @@ steps:
     expect: {count: 1, branches: 0, branch_counts: {b: 1}, saturated: [b], lost: 0, records: {mmap: 0}}
   - {samples: a, expect: {error: EINVAL}}
   - {close: b}
-  - {fork: child, task: main, cpu: 1, thread: false}
+  - {fork: child, task: main, cpu: 1, thread: false, foreign: false}
   - {migrate: 2, task: child, expect: {error: EINVAL}}
   - {join: /web, task: child, expect: {error: EINVAL}}
   - {exec: child}

@@ -1,0 +1,37 @@
+"""Every kernel rule changes something: its scenarios pass, and fail once it is set the other way."""
+import json
+import re
+
+from common import ROOT, Case, main, pmusim
+
+FOLDER = ROOT / "tests" / "kernels"
+
+
+class Rules(Case):
+    def names(self, models):
+        rules = json.loads(self.run_pmusim("machines --rules --json").stdout)["rules"]
+        return [rule["name"] for rule in rules if rule["name"].startswith("knows_") == models]
+
+    def test_the_scenarios_pass(self):
+        self.assertRegex(self.run_pmusim(["run", FOLDER]).stdout, r"^\d+ passed, 0 failed, 0 skipped\n$")
+
+    def test_each_rule_alone_decides_its_scenarios(self):
+        documents = {re.search(r"^name: (.*)", text, re.M)[1]: text
+                     for path in FOLDER.glob("*.yaml") for text in path.read_text().split("---\n")}
+        for rule in self.names(models=False):
+            for side, flipped in ("with", "false"), ("without", "true"):
+                with self.subTest(f"{side} {rule}"):
+                    path = self.write("one.yaml", documents[f"{side} {rule}"])
+                    done = pmusim(f"run --set rules.{rule}={flipped} {path}")
+                    self.assertRegex(done.stdout + done.stderr, r"0 passed, 1 failed|: unknown (PMU|cpu term)")
+
+    def test_a_model_that_the_kernel_does_not_know_has_no_cache_events(self):
+        for rule in self.names(models=True):
+            for known, status in ("true", 0), ("false", 1):
+                with self.subTest(rule=rule, known=known):
+                    self.run_pmusim(f"explain --machine intel-icelake --set model_rule={rule} "
+                                    f"--set rules.{rule}={known} -e L1-dcache-loads --duration 1ms", status)
+
+
+if __name__ == "__main__":
+    main()

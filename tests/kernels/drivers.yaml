@@ -1,0 +1,212 @@
+# How kernels differ in their PMU drivers. Each rule has a scenario with it and one without.
+name: with topdown_metrics
+machine: intel-icelake
+set: {kernel: "5.10"}
+steps:
+  - {open: a, attr: {type: raw, config: 0x8000}, expect: {error: EINVAL, reason: needs-leader}}
+---
+name: without topdown_metrics
+machine: intel-icelake
+set: {kernel: "5.9"}
+steps:
+  - {open: a, attr: {type: raw, config: 0x8000}}
+  - {read: a, expect: {status: counted}}
+---
+name: with topdown_hidden
+machine: intel-guest
+set: {kernel: "6.11"}
+steps:
+  - {stat: -e cpu/slots/ --duration 1ms, expect: {fails: slots}}
+---
+name: without topdown_hidden
+machine: intel-guest
+set: {kernel: "6.10"}
+steps:
+  - {stat: -e cpu/slots/ --duration 1ms, expect: {status: refused}}
+---
+name: with ref_cycles_general
+machine: intel-sapphirerapids
+set: {kernel: "6.7"}
+steps:
+  - {stat: "-e ref-cycles,ref-cycles --duration 1s", expect: {running: 100%}}
+---
+name: without ref_cycles_general
+machine: intel-sapphirerapids
+set: {kernel: "6.6"}
+steps:
+  - {stat: "-e ref-cycles,ref-cycles --duration 1s", expect: {running: 49%..51%}}
+---
+name: with branch_counters_check_member
+machine: intel-sierraforest
+set: {kernel: "6.12.78"}
+steps:
+  - {open: leader, event: cycles, attr: {sample_period: 1M, sample_type: BRANCH_STACK, branch_sample_type: ANY}}
+  - {open: a, event: r01, group: leader, attr: &logs {disabled: true, sample_type: BRANCH_STACK, branch_sample_type: COUNTERS}}
+  - {open: b, event: r02, group: leader, attr: *logs}
+  - {open: c, event: r03, group: leader, attr: *logs}
+  - {open: d, event: r04, group: leader, attr: *logs}
+  - {open: fifth, event: r05, group: leader, attr: *logs, expect: {error: EINVAL}}
+---
+name: without branch_counters_check_member
+machine: intel-sierraforest
+set: {kernel: "6.12.77"}
+steps:
+  - {open: leader, event: cycles, attr: {sample_period: 1M, sample_type: BRANCH_STACK, branch_sample_type: ANY}}
+  - {open: a, event: r01, group: leader, attr: &logs {disabled: true, sample_type: BRANCH_STACK, branch_sample_type: COUNTERS}}
+  - {open: b, event: r02, group: leader, attr: *logs}
+  - {open: c, event: r03, group: leader, attr: *logs}
+  - {open: d, event: r04, group: leader, attr: *logs}
+  - {open: fifth, event: r05, group: leader, attr: *logs}
+  - {read: leader, expect: {status: counted}}
+---
+name: with cstate_scope
+machine: intel-skylake
+set: {kernel: "6.12"}
+steps:
+  - {open: clock, event: cpu-clock, pid: -1, cpu: 1}
+  - {open: idle, event: cstate_core/c6-residency/, pid: -1, cpu: 1, group: clock}
+  - {read: idle, expect: {status: counted}}
+---
+name: without cstate_scope
+machine: intel-skylake
+set: {kernel: "6.11"}
+steps:
+  - {open: clock, event: cpu-clock, pid: -1, cpu: 1}
+  - {open: idle, event: cstate_core/c6-residency/, pid: -1, cpu: 1, group: clock, expect: {error: EINVAL}}
+---
+name: with rapl_scope
+machine: intel-skylake
+set: {kernel: "6.13"}
+steps:
+  - {open: clock, event: cpu-clock, pid: -1, cpu: 1}
+  - {open: energy, event: power/energy-pkg/, pid: -1, cpu: 1, group: clock}
+  - {read: energy, expect: {status: counted}}
+---
+name: without rapl_scope
+machine: intel-skylake
+set: {kernel: "6.12"}
+steps:
+  - {open: clock, event: cpu-clock, pid: -1, cpu: 1}
+  - {open: energy, event: power/energy-pkg/, pid: -1, cpu: 1, group: clock, expect: {error: EINVAL}}
+---
+name: with amd_pairs
+machine: amd-zen2
+set: {kernel: "5.6", nmi_watchdog: false}
+steps:
+  - {stat: "-e r03,r03,r03,r03 --duration 1s", expect: {running: 74%..76%}}
+---
+name: without amd_pairs
+machine: amd-zen2
+set: {kernel: "5.5", nmi_watchdog: false}
+steps:
+  - {stat: "-e r03,r03,r03,r03 --duration 1s", expect: {running: 100%}}
+---
+name: with amd_df_perfmon_v2
+machine: amd-zen4
+set: {kernel: "6.0"}
+steps:
+  - stat: -a -e amd_df/event=1/,amd_df/event=2/,amd_df/event=3/,amd_df/event=4/,amd_df/event=5/ sleep 1
+    expect: {running: 100%}
+---
+name: without amd_df_perfmon_v2
+machine: amd-zen4
+set: {kernel: "5.19"}
+steps:
+  - stat: -a -e amd_df/event=1/,amd_df/event=2/,amd_df/event=3/,amd_df/event=4/,amd_df/event=5/ sleep 1
+    expect: {running: 79%..81%}
+---
+name: with amd_branch_stacks
+machine: amd-zen4
+set: {kernel: "5.19"}
+steps:
+  - {open: a, event: cycles, attr: {sample_period: 1M, sample_type: BRANCH_STACK, branch_sample_type: ANY}}
+  - {read: a, expect: {status: counted}}
+---
+name: without amd_branch_stacks
+machine: amd-zen4
+set: {kernel: "5.18"}
+steps:
+  - {open: a, event: cycles, attr: {sample_period: 1M, sample_type: BRANCH_STACK, branch_sample_type: ANY}, expect: {error: EOPNOTSUPP}}
+---
+name: with amd_brs
+machine: amd-zen3
+set: {kernel: "6.12", rules.amd_brs: true}
+steps:
+  - {open: a, event: rc4, attr: {sample_period: 1M, sample_type: BRANCH_STACK, branch_sample_type: ANY}}
+  - {read: a, expect: {counter: general 0}}
+---
+name: without amd_brs
+machine: amd-zen3
+set: {kernel: "6.12", rules.amd_brs: false}
+steps:
+  - {open: a, event: rc4, attr: {sample_period: 1M, sample_type: BRANCH_STACK, branch_sample_type: ANY}, expect: {error: EOPNOTSUPP}}
+---
+name: with amd_umc
+machine: amd-zen4
+set: {kernel: "6.7"}
+steps:
+  - {stat: -a -e amd_umc/event=0/ sleep 1, expect: {status: counted}}
+---
+name: without amd_umc
+machine: amd-zen4
+set: {kernel: "6.6"}
+steps:
+  - {stat: -a -e amd_umc/event=0/ sleep 1, expect: {fails: amd_umc}}
+---
+name: with amd_zen_events
+machine: amd-zen4
+set: {kernel: "6.9"}
+steps:
+  - stat: -e ref-cycles,stalled-cycles-backend --duration 1ms
+    expect: {rows: [{status: counted}, {status: refused}]}
+---
+name: without amd_zen_events
+machine: amd-zen4
+set: {kernel: "6.8"}
+steps:
+  - stat: -e ref-cycles,stalled-cycles-backend --duration 1ms
+    expect: {rows: [{status: refused}, {status: counted}]}
+---
+name: with amd_core_energy
+machine: amd-zen4
+set: {kernel: "6.14"}
+steps:
+  - {stat: -a -e power_core/energy-core/ sleep 1, expect: {status: counted}}
+---
+name: without amd_core_energy
+machine: amd-zen4
+set: {kernel: "6.13"}
+steps:
+  - {stat: -a -e power_core/energy-core/ sleep 1, expect: {fails: power_core}}
+---
+name: with amd_uncore_validates
+machine: amd-zen2
+set: {kernel: "6.12.110", amd_df.counters: 1}
+steps:
+  - {open: leader, event: amd_df/event=1/, pid: -1, cpu: 0, attr: {disabled: true}}
+  - {open: member, event: amd_df/event=2/, pid: -1, cpu: 0, group: leader, expect: {error: EINVAL}}
+  - {enable: leader}
+  - {run: 100ms}
+  - {read: leader, expect: {running: 100%}}
+---
+name: without amd_uncore_validates
+machine: amd-zen2
+set: {kernel: "6.12.109", amd_df.counters: 1}
+steps:
+  - {open: leader, event: amd_df/event=1/, pid: -1, cpu: 0, attr: {disabled: true}}
+  - {open: member, event: amd_df/event=2/, pid: -1, cpu: 0, group: leader}
+  - {enable: leader}
+  - {run: 100ms}
+  - {read: leader, expect: {running: 0%}}
+---
+name: with arm_branches_retired
+machine: arm-neoverse-v1
+set: {kernel: "6.4"}
+steps:
+  - {stat: -e branches --duration 1ms, expect: {status: counted}}
+---
+name: without arm_branches_retired
+machine: arm-neoverse-v1
+set: {kernel: "6.3"}
+steps:
+  - {stat: -e branches --duration 1ms, expect: {status: refused}}
