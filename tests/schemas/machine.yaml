@@ -89,5 +89,5 @@ pmus:
 metrics:
   slow_share: {expression: slow / instructions, groups: Memory, threshold: slow_share > 0.1, unit: 100%,
                constraint: NO_GROUP_EVENTS_NMI, description: Slow loads, pmu: cpu, needs: [hybrid_pmus]}
-workload: {task: command, duration: 2s, cpus: "0-1", rates: {cycles: 2e9}, phases: [{for: 1s, rates: {slow: 1M}}]}
+workload: {task: command, cgroup: web, busy: true, duration: 2s, cpus: "0-1", rates: {cycles: 2e9}, phases: [{for: 1s, rates: {slow: 1M}}]}
 rivals: [{events: "cycles:D", cpus: [0], holder: perf (pid 12)}]
