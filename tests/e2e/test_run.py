@@ -121,6 +121,10 @@ class RealBackend(Case):
         for backend in "sim", "linux":
             self.assertEqual(self.run_pmusim(["run", "--backend", backend, path]).stdout, "1 passed, 0 failed, 0 skipped\n")
 
+    def test_lost_records_and_wake_ups_on_the_real_kernel(self):
+        self.assertEqual(self.run_pmusim(["run", "--backend", "linux", ROOT / "scenarios/rings.yaml"]).stdout,
+                         "3 passed, 0 failed, 0 skipped\n")
+
     def test_another_cpu_is_skipped_by_name(self):
         self.write("m.yaml", "extends: amd-zen2\ncpuid: Imaginary-1-2-3\n")
         done = self.run_pmusim(["run", "--backend", "linux", self.write("s.yaml", GOOD.replace("amd-zen2", "m.yaml"))], 77)
