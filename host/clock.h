@@ -28,6 +28,15 @@ static inline uint64_t clock_lost(uint64_t start_ns, uint64_t used_ns)
 	return passed - MIN(passed, used);
 }
 
+/*
+ * Lets the task that has just woken this one go to sleep. Under an emulator that runs one CPU at a
+ * time, it would otherwise stay on its CPU for as long as this one is busy.
+ */
+static inline void clock_give_way(void)
+{
+	nanosleep(&(struct timespec){ .tv_nsec = 500 * NS_PER_US }, NULL);
+}
+
 /* A moment's work in user mode, between two looks at the clock. */
 static inline void clock_spin(void)
 {

@@ -30,6 +30,7 @@ static int spin(const struct worker_self *self, const struct order *order)
 	const uint64_t used = clock_read(CLOCK_THREAD_CPUTIME_ID);
 	struct pollfd orders = { .fd = self->orders, .events = POLLIN };
 
+	clock_give_way();
 	for (uint64_t now = clock_now(); now < order->deadline_ns && !poll(&orders, 1, 0);) {
 		const uint64_t until = MIN(order->deadline_ns, now + GLANCE_NS);
 

@@ -31,9 +31,10 @@ static int hear(const struct worker *worker)
 {
 	int answer;
 
-	return TEMP_FAILURE_RETRY(read(worker->answers, &answer, sizeof(answer))) == sizeof(answer)
-		       ? answer
-		       : -ESRCH;
+	if (TEMP_FAILURE_RETRY(read(worker->answers, &answer, sizeof(answer))) != sizeof(answer))
+		return -ESRCH;
+	clock_give_way();
+	return answer;
 }
 
 static int ask(const struct worker *worker, const struct order *order)

@@ -81,16 +81,39 @@ static void note_time(struct play *play, size_t index, uint64_t time_ns)
 		play->overhead_ns += time_ns - (index ? play->steps[index - 1].time_ns : 0);
 }
 
-/* A real call takes effect at some moment of its span, so each phase tries other moments. */
-static uint64_t moment_of_effect(const struct play *play, size_t index)
+/* Whether a forked task has been left with no CPU, by the steps before this one. */
+static bool sleeps_at(const struct play *play, size_t task, size_t index)
 {
+	const struct step *steps = play->scenario->steps.v;
+
+	while (--index > task && !(steps[index].kind == STEP_MIGRATE &&
+				   steps[index].target == task && play->steps[index].done))
+		;
+	return steps[index].cpu < 0;
+}
+
+/*
+ * A real call takes effect at some moment of its span, so each phase tries other moments. A real
+ * task is on a CPU while it execs, and its events may rotate meanwhile.
+ */
+static int play_step_in_pace(struct play *play, size_t index, uint64_t start_ns, struct diag *diag)
+{
+	const struct step *step = &play->scenario->steps.v[index];
 	const uint64_t begin = index ? play->pace->steps[index - 1].time_ns : 0,
 		       span = play->pace->steps[index].time_ns - begin;
 	const uint64_t seed = hash_mix((uint64_t)(play->phase * (double)UINT32_MAX)) + index;
+	const int woken = step->kind == STEP_EXEC && step->target != NO_STEP && !step->left_out &&
+					  sleeps_at(play, step->target, index)
+				  ? play->steps[step->target].handle
+				  : -1;
 
-	return play->scenario->steps.v[index].kind > STEP_CLOSE
-		       ? begin
-		       : begin + hash_mix(seed) % (span + 1);
+	if (woken > 0)
+		TRY(sim_task_place(play->sim, woken, sim_task_cpu(play->sim, SIM_MAIN_PID)));
+	if (step->kind <= STEP_CLOSE || woken > 0)
+		sim_advance_to(play->sim, start_ns + begin + hash_mix(seed) % (span + 1));
+	TRY(play_step(play, index, diag));
+	sim_advance_to(play->sim, start_ns + begin + span);
+	return woken > 0 ? sim_task_place(play->sim, woken, -1) : 0;
 }
 
 static int play_steps(struct play *play, struct diag *diag)
@@ -117,11 +140,8 @@ static int play_steps(struct play *play, struct diag *diag)
 	const uint64_t start = backend->ops->now(backend);
 
 	for (size_t i = 0; i < end && !play->skip; i++) {
-		if (play->pace)
-			sim_advance_to(play->sim, start + moment_of_effect(play, i));
-		TRY(play_step(play, i, diag));
-		if (play->pace)
-			sim_advance_to(play->sim, start + play->pace->steps[i].time_ns);
+		TRY(play->pace ? play_step_in_pace(play, i, start, diag)
+			       : play_step(play, i, diag));
 		if (play->observe_only)
 			note_time(play, i, backend->ops->now(backend) - start);
 	}
