@@ -17,7 +17,7 @@ pmus:
     format: {event: "config:0-7", umask: "config:8-15"}
     events: {l3_accesses: "event=0x04,umask=0xff"}
     without_rule: {amd_uncore_validates: {validates_groups: false}}
-  msr: {type: 11}
+  msr: {type: 11, aliases: {irperf: {terms: event=0x06, recorded: false}}}
   power_core:
     needs: amd_core_energy
     driver: energy

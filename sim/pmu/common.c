@@ -70,7 +70,7 @@ int configure_listed(struct newcomer *event)
 				return 0;
 		}
 	}
-	return refuse(event->miss, -EINVAL, REASON_UNSUPPORTED, "this PMU has no such counter");
+	return refuse(event->miss, -EINVAL, REASON_UNSUPPORTED, "this PMU lists no such counter");
 }
 
 int check_plain_counting(const struct newcomer *event, int sampling_err)

@@ -83,8 +83,14 @@ struct split default_split(const struct machine *machine, const struct signal *s
 	static const uint64_t watts[] = {
 		0, 18, 30, 4, 1, 45
 	}; /* cores, package, memory, GPU, platform */
-	const uint64_t msr[] = { machine->hardware.tsc_hz, CYCLES_PER_S, machine->hardware.tsc_hz,
-				 CYCLES_PER_S / 10 * 7 };
+	/* tsc, aperf, mperf, pperf, smi, ptsc, irperf */
+	const uint64_t msr[] = { machine->hardware.tsc_hz,
+				 CYCLES_PER_S,
+				 machine->hardware.tsc_hz,
+				 CYCLES_PER_S / 10 * 7,
+				 0,
+				 0,
+				 of_ppm(generic_ppm[PERF_COUNT_HW_INSTRUCTIONS]) };
 
 	switch (signal->pmu->driver) {
 	case DRIVER_SOFTWARE:

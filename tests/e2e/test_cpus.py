@@ -64,6 +64,14 @@ class RealChips(CpuCase):
             self.assertAlmostEqual(aperf / cycles, 1, places=3)
             self.assertAlmostEqual(mperf / tsc, 1, places=3)
 
+    def test_irperf_is_instructions(self):
+        irperf, instructions = (int(row[0]) for row in self.counts("milan", "msr/irperf/,instructions"))
+        self.assertAlmostEqual(irperf / instructions, 1, places=3)
+
+    def test_a_lone_thread_is_the_only_one_active(self):
+        alone, bus = (int(row[0]) for row in self.counts("skylake-noht", "r23c,bus-cycles"))
+        self.assertAlmostEqual(alone / bus, 1, places=3)
+
     def test_a_neoverse_server_counts_branches_and_caches(self):
         for machine in ("graviton2", "graviton3", "graviton4"):
             events = "branches,branch-misses,armv8_pmuv3_0/br_mis_pred/,L1-dcache-loads,L1-dcache-load-misses"
@@ -121,7 +129,8 @@ class RatesByPerfsTables(CpuCase):
         for machine in ("haswell", "skylake", "skylake-noht", "icelake", "spr", "srf", "adl", "zen4",
                         "graviton3", "n2", "graviton4"):
             self.assert_whole(f"--machine {machine} --events-dir {TABLES} -a -M TopdownL1 sleep 1")
-        self.assert_whole(f"--machine skylake --events-dir {TABLES} -M TopdownL1 --duration 1s")
+        for machine in "skylake", "skylake-noht", "haswell --set threads=1":
+            self.assert_whole(f"--machine {machine} --events-dir {TABLES} -M TopdownL1 --duration 1s")
 
     def test_level_2_adds_up(self):
         for machine, group in (("broadwell", "TopdownL2"), ("skylake", "TopdownL2"), ("icelake", "TopdownL2"),

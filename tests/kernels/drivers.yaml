@@ -210,3 +210,12 @@ machine: arm-neoverse-v1
 set: {kernel: "6.3"}
 steps:
   - {stat: -e branches --duration 1ms, expect: {status: refused}}
+---
+name: Zen 3 samples branches with one event, a fixed period and no filter
+machine: amd-zen3
+set: {rules.amd_brs: true}
+steps:
+  - {open: a, event: cycles, attr: &any {sample_period: 1M, sample_type: BRANCH_STACK, branch_sample_type: ANY}, expect: {error: EINVAL}}
+  - {open: b, event: rc4, attr: {<<: *any, sample_period: 16}, expect: {error: EINVAL}}
+  - {open: c, event: rc4, attr: {<<: *any, freq: true, sample_period: 1000}, expect: {error: EINVAL}}
+  - {open: d, event: rc4, attr: {<<: *any, branch_sample_type: COND}, expect: {error: EINVAL}}

@@ -19,9 +19,11 @@ events:
   br_inst_retired.not_taken: event=0xc4,umask=0x10
   br_inst_retired.near_taken: event=0xc4,umask=0x20
 # With SMT a thread has two slots a cycle, and never has the core to itself (0x23c).
-per_cycle: {0x2c2: 1.2, 0x10e: 1.28, 0x19c: 0.28, 0x400019c: 0.04, 0x23c: 0}
+per_cycle:
+  {0x2c2: 1.2, 0x10e: 1.28, 0x19c: 0.28, 0x400019c: 0.04, 0x23c: 0, 0x1002479: 0.1, 0x4002479: 0.06}
 without_smt:
   counters: 8
   aliases:
     topdown-total-slots: {terms: "event=0x3c,umask=0x0", scale: 4}
-  per_cycle: {0x2c2: 1.6, 0x10e: 1.8, 0x19c: 0.8, 0x400019c: 0.12}
+  # A lone thread is the only one active in every bus cycle.
+  per_cycle: {0x2c2: 1.6, 0x10e: 1.8, 0x19c: 0.8, 0x400019c: 0.12, 0x23c: 0.008}

@@ -17,3 +17,4 @@ generic:
 events:
   frontend_retired.l1i_miss: event=0xc6,umask=0x01,frontend=0x12
   frontend_retired.l2_miss: event=0xc6,umask=0x01,frontend=0x13
+per_cycle: {0x104010d: 0.0062, 0x10401c3: 0.0003}
