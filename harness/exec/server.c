@@ -155,7 +155,6 @@ static int wait_for_work(struct server *server, struct pollfd sources[NR_SOURCES
 											   : 0;
 }
 
-/* Under the virtual clock a close takes effect at the next call, however soon it is seen. */
 static int serve_program(struct server *server, struct diag *diag)
 {
 	struct pollfd sources[] = { { server->traps.listener, POLLIN, 0 },
@@ -170,9 +169,8 @@ static int serve_program(struct server *server, struct diag *diag)
 			continue;
 		if (err)
 			return FAIL_AS(-EIO, diag, NOWHERE, "cannot wait: %s", strerror(-err));
-		service->events.holders.news |= sources[SOURCE_CLOSES].revents != 0;
-		if (sources[SOURCE_CLOSES].revents && !server->request->virtual_clock)
-			service_sync(service, &(struct focus){ 0 });
+		if (sources[SOURCE_CLOSES].revents)
+			service_note_closes(service);
 		if (sources[SOURCE_CALLS].revents & POLLIN)
 			listener_serve(&server->traps);
 		else if (sources[SOURCE_CALLS].revents)

@@ -101,9 +101,4 @@ void event_table_publish(struct event_table *table);
 bool attr_counts_faults(const struct perf_event_attr *attr);
 bool attr_counts_switches(const struct perf_event_attr *attr);
 
-static inline bool event_is_wide(const struct served_event *event)
-{
-	return event->pid == -1 || event->attr.inherit;
-}
-
 #endif

@@ -18,7 +18,8 @@ static int serve_close(void *self, const struct trap *trap)
 {
 	struct service *service = self;
 
-	(void)trap;
+	if (service->events.count && !service->setup.virtual_clock)
+		service_sync(service, &(struct focus){ .caller = trap->tracee->task });
 	event_table_forget_descriptors(&service->events);
 	return CALL_PASS;
 }

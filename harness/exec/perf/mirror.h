@@ -8,8 +8,9 @@
 /* What the host has said of a thread so far. */
 struct host_usage {
 	int schedstat; /* the file, kept open; or -1 */
-	uint64_t run_ns;
-	uint64_t minor_faults, major_faults, sleeps, switches;
+	uint64_t run_ns, turns, resumptions;
+	bool left_cpu; /* at the last look, for more than to wait for us */
+	uint64_t minor_faults, major_faults, sleeps;
 	uint64_t own_switches; /* less those that waiting for us has caused */
 	int64_t switch_bias;
 	uint64_t progress_ns; /* when it was last seen to have run */

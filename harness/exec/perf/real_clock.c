@@ -11,6 +11,7 @@
 
 /* How far simulated time may fall behind to spare the caller a switch, or run ahead to pay it. */
 #define MAX_LAG_NS NS_PER_MS
+#define LAG_NS_AN_EVENT (20 * NS_PER_US)
 #define MAX_LEAD_NS (10 * NS_PER_MS)
 
 /* More threads than the simulated CPUs can hold lose the rest. */
@@ -206,6 +207,16 @@ static uint64_t owed_if_counted(const struct mirror *tasks, const struct served_
 		       : 0;
 }
 
+/* A simulated switch costs time for each of the task's events, so with many it has to be rare. */
+static bool may_stay(const struct real_clock *clock, const struct served_task *caller,
+		     uint64_t lag_ns)
+{
+	const uint64_t more_ns = clock->events->count * LAG_NS_AN_EVENT;
+
+	return caller && caller->placed_on >= 0 && lag_ns < MAX_LAG_NS + more_ns &&
+	       (!caller->usage.left_cpu || more_ns > MAX_LAG_NS);
+}
+
 void real_clock_sync(struct real_clock *clock, const struct focus *focus)
 {
 	struct mirror *tasks = clock->tasks;
@@ -221,8 +232,7 @@ void real_clock_sync(struct real_clock *clock, const struct focus *focus)
 
 	if (paid_ns > until_ns)
 		until_ns = MIN(paid_ns, until_ns + MAX_LEAD_NS);
-	else if (caller && caller->placed_on >= 0 && !focus->wide && !focus->turning &&
-		 until_ns - paid_ns < MAX_LAG_NS)
+	else if (!focus->wide && may_stay(clock, caller, until_ns - paid_ns))
 		until_ns = paid_ns;
 	if (until_ns > from_ns)
 		play(clock, focus, from_ns, until_ns);

@@ -191,7 +191,7 @@ static void prepare_counter_read(struct service *service, struct served_task *ta
 	}
 	struct served_event *event;
 
-	service_catch_up(service, task);
+	service_sync(service, &(struct focus){ .caller = task });
 	if (service->setup.virtual_clock &&
 	    (event = ring_table_event_on(&service->rings, task->tracee->pid, counter)))
 		virtual_clock_note_reading(&service->virtual_clock, task, event);

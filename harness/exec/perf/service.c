@@ -1,6 +1,9 @@
 #include "harness/exec/perf/service.h"
 
+#include "core/base/number.h"
 #include "harness/exec/trap/stops.h"
+
+#define JUST_NOW_NS (10 * NS_PER_MS)
 
 /* More would only queue up behind a handler that has not run yet. */
 enum { SIGNALS_AT_ONCE = 64, VIRTUAL_SIGNALS_AT_ONCE = 16384 };
@@ -111,17 +114,29 @@ void service_sync(struct service *service, const struct focus *focus)
 	}
 }
 
+/* A trapped close() has just brought the time up to date, and left its caller on its CPU. */
+void service_note_closes(struct service *service)
+{
+	service->events.holders.news = true;
+	if (service->setup.virtual_clock)
+		return;
+	if (real_now() - service->real_clock.synced_ns > JUST_NOW_NS)
+		service_sync(service, &(struct focus){ 0 });
+	else
+		settle(service);
+}
+
 void service_catch_up(struct service *service, struct served_task *task)
 {
 	if (!service->ended && (service->events.count || service->setup.virtual_clock))
-		service_sync(service, &(struct focus){ .caller = task });
+		service_sync(service, &(struct focus){ .caller = task, .wide = true });
 }
 
 struct focus service_focus(const struct service *service, const struct tracee *caller,
 			   const struct served_event *event, bool turning)
 {
 	return (struct focus){ caller->task, mirror_find(&service->tasks, event->pid),
-			       turning ? event_is_wide(event) : event->pid == -1, turning };
+			       event->pid == -1 || (turning && event->attr.inherit), turning };
 }
 
 int service_begin(struct service *service, const struct trap *trap, uint64_t fd, bool turning,

@@ -61,7 +61,10 @@ void service_end(struct service *service);
 /* Brings the simulator up to the present, and closes the events that nothing holds any more. */
 void service_sync(struct service *service, const struct focus *focus);
 
-/* The same for a task's own fork, exec or exit, which matter only if something is open. */
+/* When inotify has news. Under the virtual clock a close takes effect only at the next call. */
+void service_note_closes(struct service *service);
+
+/* A sync for a task's own fork, exec or exit, which matter only if something is open. */
 void service_catch_up(struct service *service, struct served_task *task);
 
 /* What a call on this event has to be exact about. */

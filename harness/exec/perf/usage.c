@@ -4,6 +4,7 @@
 #include "sim/syscall.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* The host charges a thread for being trapped, which is not the program's work. */
@@ -16,6 +17,15 @@
 /* In /proc/TID/stat. */
 enum { MINOR_FAULTS = 10, MAJOR_FAULTS = 12, USER_TICKS = 14, SYSTEM_TICKS = 15 };
 
+static uint64_t growth(uint64_t *seen, uint64_t total)
+{
+	const uint64_t more = total - MIN(total, *seen);
+
+	*seen += more;
+	return more;
+}
+
+/* The file holds the time run, the time waited, and the number of turns on a CPU. */
 static uint64_t time_run(struct served_task *task, struct arena *scratch)
 {
 	struct host_usage *usage = &task->usage;
@@ -23,21 +33,19 @@ static uint64_t time_run(struct served_task *task, struct arena *scratch)
 
 	if (usage->schedstat < 0)
 		usage->schedstat = openat(task->tracee->proc, "schedstat", O_RDONLY | O_CLOEXEC);
-	if (pread(usage->schedstat, text, sizeof(text) - 1, 0) > 0)
+	const char *turns =
+		pread(usage->schedstat, text, sizeof(text) - 1, 0) > 0 ? strrchr(text, ' ') : NULL;
+
+	if (turns) {
+		usage->left_cpu = growth(&usage->turns, strtoull(turns, NULL, 10)) >
+				  growth(&usage->resumptions, task->tracee->resumptions);
 		return strtoull(text, NULL, 10);
+	}
 	/* A kernel without scheduler statistics still counts ticks. */
 	const char *stat = tracee_file(scratch, task->tracee, "stat", NULL);
 
 	return (proc_stat_field(stat, USER_TICKS) + proc_stat_field(stat, SYSTEM_TICKS)) *
 	       (NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK));
-}
-
-static uint64_t growth(uint64_t *seen, uint64_t total)
-{
-	const uint64_t more = total - MIN(total, *seen);
-
-	*seen += more;
-	return more;
 }
 
 static void look_at_faults(struct served_task *task, struct arena *scratch)
