@@ -1,9 +1,11 @@
 #include "host/bperf/leader.h"
 
+#include "core/abi/readout.h"
 #include "host/bperf/loader.h"
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -79,27 +81,67 @@ static int make(const struct cpuset *cpus, const struct perf_event_attr *attr,
 	return MIN(link, 0);
 }
 
+static int count_silent(const struct leader *leader, const struct cpuset *cpus,
+			struct reading *slices)
+{
+	const uint32_t only_key = 0;
+	int silent = 0;
+
+	FOR_EACH_CPU(cpu, cpus)
+		TRY(leader_run(leader, cpu));
+	TRY(bpf_map_lookup_elem(leader->slice, &only_key, slices));
+	FOR_EACH_CPU(cpu, cpus)
+		silent += !slices[cpu].enabled_ns;
+	return silent;
+}
+
+/*
+ * Returns 1 if another client's leader reads its event on all those CPUs. One may have come online
+ * since, and perf 6.1 puts events in the wrong slots if its CPUs do not start at 0 or have a gap.
+ */
+static int serves_all(const struct leader *leader, const struct cpuset *cpus, struct diag *diag)
+{
+	struct reading *slices = calloc(possible_cpus(), sizeof(*slices));
+	const int silent = slices ? count_silent(leader, cpus, slices) : -ENOMEM;
+
+	free(slices);
+	return silent < 0 ? bperf_fail(diag, silent, "run another client's leader") : !silent;
+}
+
+/* A pinned event in error is silent too, and a second one would fare no better. */
+static int find(const struct attr_map *map, const struct perf_event_attr *key,
+		const struct cpuset *cpus, struct leader *leader, struct diag *diag)
+{
+	int found = attr_map_find(map, key, leader, diag);
+
+	if (found > 0 && !key->pinned)
+		found = serves_all(leader, cpus, diag);
+	if (found <= 0)
+		leader_close(leader);
+	return found;
+}
+
 int leader_get(const struct attr_map *map, const struct machine *machine,
 	       const struct perf_event_attr *attr, struct leader *leader, struct diag *diag)
 {
 	const struct pmu *pmu = machine_pmu_for(machine, attr, -1);
+	const bool own_cpus =
+		pmu && (!attr_is_generic(attr) || attr->config >> EXTENDED_TYPE_SHIFT);
+	const struct cpuset *cpus = own_cpus ? &pmu->cpus : &machine->hardware.online;
 	struct perf_event_attr key = *attr, twin = *attr;
 
-	/* Versions of perf differ over guests. Unless the user has chosen, either leader will do.
+	/* Versions of perf differ over guests. If the user has not chosen, either leader will do.
 	 */
 	if (!attr->exclude_guest && !attr->exclude_host) {
 		key.exclude_guest = perf_excludes_guests(attr, pmu);
 		twin.exclude_guest = !key.exclude_guest;
 	}
-	int found = attr_map_find(map, &key, leader, diag);
+	int found = find(map, &key, cpus, leader, diag);
 
 	if (!found && twin.exclude_guest != key.exclude_guest)
-		found = attr_map_find(map, &twin, leader, diag);
+		found = find(map, &twin, cpus, leader, diag);
 	if (found)
 		return MIN(found, 0);
-	const bool own_cpus =
-		pmu && (!attr_is_generic(attr) || attr->config >> EXTENDED_TYPE_SHIFT);
-
-	TRY(make(own_cpus ? &pmu->cpus : &machine->hardware.online, &key, leader, diag));
+	TRY(make(cpus, &key, leader, diag));
 	return attr_map_enter(map, &key, leader, diag);
 }

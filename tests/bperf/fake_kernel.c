@@ -414,10 +414,14 @@ WRAP(bpf_map_get_fd_by_id)(__u32 id)
 
 WRAP(bpf_map_lookup_elem)(int fd, const void *key, void *value)
 {
-	const void *found = lookup(object_of(fd), key);
+	const struct object *map = object_of(fd);
+	const size_t copies = map->map.type == BPF_MAP_TYPE_PERCPU_ARRAY ? FAKE_CPUS : 1;
+
+	state.cpu = 0;
+	const void *found = lookup(map, key);
 
 	if (found)
-		memcpy(value, found, object_of(fd)->map.value_size);
+		memcpy(value, found, copies * map->map.value_size);
 	return found ? 0 : -ENOENT;
 }
 

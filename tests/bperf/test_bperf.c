@@ -26,6 +26,7 @@ static int try_open(struct backend *backend, struct open_call call)
 	call.attr.read_format = FORMAT_TIMES;
 	call.group = -1;
 	call.diag = &diag;
+	fake.now_ns++; /* a working leader always has some time to show */
 	return backend->ops->open_shared(backend, &call);
 }
 
@@ -141,6 +142,27 @@ static void clients_share_a_leader_that_outlives_its_maker(void **state)
 	assert_int_equal(fake.nr_opened, 2 * FAKE_CPUS);
 	assert_int_equal(fake_pinned_entries(), 1);
 	backend_free(other);
+}
+
+static void a_leader_that_misses_a_cpu_is_replaced(void **state)
+{
+	struct cpuset *online = &zen.machine->hardware.online;
+	const struct cpuset all = *online;
+	struct backend *early = client(NULL), *late = client(NULL);
+	const struct open_call call = { .pid = -1, .cpu = 3 };
+
+	(void)state;
+	assert_true(cpuset_parse("0-2", online));
+	start(early, (struct open_call){ .pid = -1 });
+	*online = all;
+	const int handle = start(late, call);
+
+	fake.now_ns += 40;
+	assert_int_equal(counted_ns(late, handle), 40);
+	assert_int_equal(fake.nr_opened, 3 + FAKE_CPUS);
+	assert_int_equal(fake_pinned_entries(), 1);
+	backend_free(early);
+	backend_free(late);
 }
 
 static void keys_are_perfs(void **state)
@@ -350,6 +372,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(an_idle_cpu_counts_from_enable_to_disable),
 		TEST(clients_share_a_leader_that_outlives_its_maker),
+		TEST(a_leader_that_misses_a_cpu_is_replaced),
 		TEST(keys_are_perfs),
 		TEST(an_uncore_event_is_counted_where_its_domain_has_it),
 		TEST(a_full_map_loses_its_stale_entries),
