@@ -53,16 +53,24 @@ void generate_tasks(struct draft *d)
 {
 	for (uint32_t groups = 2 + draft_below(d, 3); groups; groups--)
 		open_for_a_child(d, NULL);
+	/*
+	 * All forks come first. Linux may swap a child's context with its parent's at a switch, and
+	 * the child's exec then uses up the enable_on_exec that later children would inherit.
+	 */
+	const bool last_is_thread = draft_below(d, 4) == 0;
+
+	for (size_t i = 0; i < TASKS; i++) {
+		struct yaml *fork = draft_step(d, "fork", "%s", task_names[i]);
+
+		if (last_is_thread && i == TASKS - 1)
+			yaml_add_bool(fork, "thread", true);
+	}
 	for (size_t i = 0; i < TASKS; i++) {
 		const char *task = task_names[i];
-		struct yaml *fork = draft_step(d, "fork", "%s", task);
-		const uint32_t kind = draft_below(d, 4);
 
-		if (kind == 0 && i == TASKS - 1)
-			yaml_add_bool(fork, "thread", true);
 		if (draft_below(d, 3) == 0)
 			open_for_a_child(d, task);
-		if (kind > 1)
+		if (draft_below(d, 2) && !(last_is_thread && i == TASKS - 1))
 			draft_step(d, "exec", "%s", task);
 		let_run(d, task, draft_below(d, 3) ? d->cpu : other_cpu(d));
 		if (draft_below(d, 2))
