@@ -26,7 +26,7 @@ static const struct option_spec exec_options[] = {
 	{ "fail-if-unused", 0, NULL, "exit with 125 if no event was opened" },
 	{ "fail-if-never-ran", 0, NULL, "exit with 125 if a group was read and never ran" },
 	{ "quiet", 'q', NULL, "do not warn of groups that never ran" },
-	{ "libpfm", 0, "force|inactive|off", "how libpfm4 learns the CPU (default force)" },
+	{ "libpfm", 0, "auto|force|inactive|off", "how libpfm4 learns the CPU (default auto)" },
 	{ "entrance", 0, "MODE", "how opens are caught: auto, notify, preload or ptrace" },
 	{ "no-escort", 0, NULL, "do not use ptrace, at some cost in fidelity" },
 	{ "no-rdpmc", 0, NULL, "offer no rdpmc, so that programs use read()" },

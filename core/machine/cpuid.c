@@ -145,3 +145,17 @@ const char *cpuid_canonical(struct arena *arena, const char *text)
 		       ? arena_printf(arena, "%s-%u-%X-%X", vendor, family, model, stepping)
 		       : NULL;
 }
+
+/* The number after the next dash; 0 if the id ends first. */
+static uint32_t next_field(const char **rest, int base)
+{
+	*rest += strcspn(*rest, "-");
+	return **rest ? (uint32_t)strtoul(++*rest, NULL, base) : 0;
+}
+
+struct x86_model cpuid_x86_model(const char *cpuid)
+{
+	const uint32_t family = next_field(&cpuid, 10), model = next_field(&cpuid, 16);
+
+	return (struct x86_model){ family, model, next_field(&cpuid, 16) };
+}

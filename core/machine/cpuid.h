@@ -24,4 +24,10 @@ const char *cpuid_canonical(struct arena *arena, const char *text);
 
 bool cpuid_has_stepping(const char *cpuid);
 
+/* Each is 0 if the id lacks it. */
+struct x86_model {
+	uint32_t family, model, stepping;
+};
+struct x86_model cpuid_x86_model(const char *cpuid);
+
 #endif

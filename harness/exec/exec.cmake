@@ -31,6 +31,7 @@ add_custom_command(OUTPUT shim_image.c
   DEPENDS pmusim_shim ${exec_dir}/trap/shim/embed.cmake VERBATIM)
 
 file(GLOB exec_sources CONFIGURE_DEPENDS ${exec_dir}/*.c ${exec_dir}/trap/*.c
-  ${exec_dir}/files/*.c ${exec_dir}/perf/*.c)
+  ${exec_dir}/files/*.c ${exec_dir}/identity/*.c ${exec_dir}/perf/*.c)
 list(REMOVE_ITEM exec_sources ${exec_dir}/unsupported.c)
-target_sources(pmusim PRIVATE ${exec_sources} ${exec_dir}/trap/arch/${exec_arch}.c shim_image.c)
+target_sources(pmusim PRIVATE ${exec_sources} ${exec_dir}/trap/arch/${exec_arch}.c
+  ${exec_dir}/trap/arch/${exec_arch}_cpu.c shim_image.c)

@@ -11,7 +11,7 @@
 extern const char *const entrance_names[];
 
 /* What libpfm4 is told about the simulated CPU. */
-enum libpfm_mode { LIBPFM_FORCE, LIBPFM_INACTIVE, LIBPFM_OFF };
+enum libpfm_mode { LIBPFM_AUTO, LIBPFM_FORCE, LIBPFM_INACTIVE, LIBPFM_OFF };
 extern const char *const libpfm_mode_names[];
 
 struct exec_request {

@@ -77,7 +77,7 @@ static _Noreturn void become_program(const struct launch *launch,
 
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || recv(channel, &go, 1, 0) != 1)
 		_exit(STATUS_NOT_STARTED);
-	const int err = environment_set(&traps->scratch, request, traps->entrance);
+	const int err = environment_set(&traps->scratch, request, traps);
 
 	if (!send_result(channel, err ? err : filter_install(&traps->routes, traps->first_fd)))
 		_exit(STATUS_NOT_STARTED);

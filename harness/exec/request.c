@@ -2,4 +2,4 @@
 #include "harness/exec/exec.h"
 
 const char *const entrance_names[] = { "auto", "notify", "preload", "ptrace", NULL };
-const char *const libpfm_mode_names[] = { "force", "inactive", "off", NULL };
+const char *const libpfm_mode_names[] = { "auto", "force", "inactive", "off", NULL };

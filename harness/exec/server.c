@@ -1,6 +1,8 @@
 /* The server's loop: trapped calls, signals and children. */
 #include "core/base/number.h"
+#include "harness/exec/environment.h"
 #include "harness/exec/files/files.h"
+#include "harness/exec/identity/identity.h"
 #include "harness/exec/launch.h"
 #include "harness/exec/perf/calls.h"
 #include "harness/exec/perf/sampler.h"
@@ -33,6 +35,7 @@ struct server {
 	struct traps traps;
 	struct service service;
 	struct files files;
+	struct identity identity;
 	struct launch launch;
 	int signals;
 	bool ended; /* the program has */
@@ -229,16 +232,18 @@ static int assemble(struct server *server)
 	struct service *service = &server->service;
 
 	service_init(service,
-		     &(struct service_setup){ request->sim, request->catalog, request->faults,
-					      request->visits, request->trace,
-					      request->virtual_clock, request->rdpmc,
-					      .burst_ns = request->burst_ns },
+		     &(struct service_setup){
+			     request->sim, request->catalog, request->faults, request->visits,
+			     request->trace, request->virtual_clock, request->rdpmc,
+			     .burst_ns = request->burst_ns, .cgroup_behind = files_cgroup_behind,
+			     .cgroups = &server->files },
 		     &server->traps);
 	for (size_t i = 0; i < COUNT_OF(rooms); i++)
 		TRY(rooms[i](service));
+	TRY(identity_init(&server->identity, request->catalog->machine,
+			  environment_leaves_cpuid(request, &server->traps), &server->traps));
 	TRY(files_init(&server->files, request->sim,
-		       &(struct files_hooks){ service, catch_up, open_missing },
-		       &server->traps.routes));
+		       &(struct files_hooks){ service, catch_up, open_missing }, &server->traps));
 	TRY(family_add_routes(&server->traps));
 	return tracer_add_routes(&server->traps);
 }
@@ -301,6 +306,7 @@ int exec_run(struct arena *arena, const struct exec_request *request, struct exe
 	if (server.launch.channel >= 0)
 		close(server.launch.channel);
 	files_free(&server.files);
+	identity_free(&server.identity);
 	service_free(&server.service);
 	traps_free(&server.traps);
 	return arena_status(arena, err);

@@ -130,7 +130,9 @@ class OtherTools(ExecCase):
             return sorted(line for line in lines if line.startswith(("PERF_CPUID", "LIBPFM_", "PMUSIM_CLOCK")))
 
         cpuid = "PERF_CPUID=AuthenticAMD-23-31-0"
-        self.assertEqual(variables(""), ["LIBPFM_FORCE_PMU=amd64_fam17h_zen2", cpuid])
+        self.assertEqual(variables(""), [cpuid])
+        for options in "--libpfm force", "--no-escort":
+            self.assertEqual(variables(options), ["LIBPFM_FORCE_PMU=amd64_fam17h_zen2", cpuid])
         self.assertEqual(variables("--libpfm inactive"), ["LIBPFM_ENCODE_INACTIVE=1", cpuid])
         self.assertEqual(variables("--libpfm off --clock virtual"), [cpuid, "PMUSIM_CLOCK=/dev/pmusim"])
 

@@ -203,5 +203,5 @@ void check_folders(void)
 	CHECK_FAILS(access("cpu/cpu4", F_OK), ENOENT);
 	CHECK_FAILS(access("/sys/devices/tracepoint", F_OK), ENOENT);
 	CHECK_FAILS(open("/proc/cpuinfo/x", O_RDONLY), ENOTDIR);
-	CHECK_FAILS(open("/proc/sys/kernel/nmi_watchdog", O_WRONLY), EACCES);
+	CHECK_FAILS(open("/proc/cpuinfo", O_WRONLY), EACCES);
 }

@@ -3,8 +3,9 @@
 #define PMUSIM_HARNESS_EXEC_FILES_FILES_H
 
 #include "harness/exec/files/tree.h"
-#include "harness/exec/trap/route.h"
-#include "sim/sim.h"
+#include "harness/exec/trap/traps.h"
+
+#include <limits.h>
 
 /* What the files need from the rest of the server. */
 struct files_hooks {
@@ -19,13 +20,17 @@ struct files {
 	struct sim *sim;
 	struct files_hooks hooks;
 	struct tree tree;
-	const struct entry *last_file; /* the one last asked about, or NULL */
+	const struct tree_entry *last_file; /* the one last asked about, or NULL */
 	int last_memfd; /* with its bytes */
+	char link[PATH_MAX]; /* for files_cgroup_behind() */
 };
 
 /* Builds the tree and adds its routes. files_free() also takes a failed or a zeroed one. */
 int files_init(struct files *files, struct sim *sim, const struct files_hooks *hooks,
-	       struct routes *routes);
+	       struct traps *traps);
 void files_free(struct files *files);
+
+/* The cgroup whose folder the descriptor is for, such as "/web", or NULL. `self` is the files. */
+const char *files_cgroup_behind(void *self, const struct tracee *tracee, uint64_t fd);
 
 #endif

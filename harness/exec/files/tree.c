@@ -9,24 +9,25 @@
 #include <string.h>
 #include <unistd.h>
 
-static struct entry *child_named(const struct entry *folder, const char *name, size_t length)
+static struct tree_entry *child_named(const struct tree_entry *folder, const char *name,
+				      size_t length)
 {
-	for (struct entry *child = folder->first; child; child = child->next)
+	for (struct tree_entry *child = folder->first; child; child = child->next)
 		if (strncmp(child->name, name, length) == 0 && !child->name[length])
 			return child;
 	return NULL;
 }
 
-static int add_child(struct tree *tree, struct entry *folder, const char *name, size_t length,
+static int add_child(struct tree *tree, struct tree_entry *folder, const char *name, size_t length,
 		     enum entry_kind kind)
 {
-	struct entry *child;
+	struct tree_entry *child;
 
 	ALLOC(&tree->arena, child, 1);
-	*child = (struct entry){ .kind = kind,
-				 .name = arena_strndup(&tree->arena, name, length),
-				 .id = tree->entries.n,
-				 .parent = folder };
+	*child = (struct tree_entry){ .kind = kind,
+				      .name = arena_strndup(&tree->arena, name, length),
+				      .id = tree->entries.n,
+				      .parent = folder };
 	PUSH(&tree->arena, tree->entries, child);
 	*(folder->last ? &folder->last->next : &folder->first) = child;
 	folder->last = child;
@@ -34,12 +35,12 @@ static int add_child(struct tree *tree, struct entry *folder, const char *name, 
 }
 
 /* Whatever is missing on the way is made as `kind`. */
-static struct entry *make_path(struct tree *tree, struct entry *at, const char *path,
-			       enum entry_kind kind)
+static struct tree_entry *make_path(struct tree *tree, struct tree_entry *at, const char *path,
+				    enum entry_kind kind)
 {
 	while (*(path += strspn(path, "/"))) {
 		const size_t length = strcspn(path, "/");
-		struct entry *child = child_named(at, path, length);
+		struct tree_entry *child = child_named(at, path, length);
 
 		if (!child && add_child(tree, at, path, length, kind))
 			return &tree->spare;
@@ -49,23 +50,24 @@ static struct entry *make_path(struct tree *tree, struct entry *at, const char *
 	return at;
 }
 
-struct entry *tree_folder(struct tree *tree, struct entry *base, const char *path)
+struct tree_entry *tree_folder(struct tree *tree, struct tree_entry *base, const char *path)
 {
 	return make_path(tree, base, path, ENTRY_FOLDER);
 }
 
-void tree_link(struct tree *tree, struct entry *base, const char *path, struct entry *target)
+void tree_link(struct tree *tree, struct tree_entry *base, const char *path,
+	       struct tree_entry *target)
 {
-	struct entry *link = tree_folder(tree, base, path);
+	struct tree_entry *link = tree_folder(tree, base, path);
 
 	link->kind = ENTRY_LINK;
 	link->target = target;
 }
 
-struct entry *tree_line(struct tree *tree, struct entry *base, const char *path, const char *format,
-			...)
+struct tree_entry *tree_line(struct tree *tree, struct tree_entry *base, const char *path,
+			     const char *format, ...)
 {
-	struct entry *file = tree_folder(tree, base, path);
+	struct tree_entry *file = tree_folder(tree, base, path);
 	char *text;
 	va_list args;
 
@@ -84,7 +86,7 @@ struct entry *tree_line(struct tree *tree, struct entry *base, const char *path,
 	return file;
 }
 
-static void add_alias(struct tree *tree, struct entry *events, const struct alias *alias)
+static void add_alias(struct tree *tree, struct tree_entry *events, const struct alias *alias)
 {
 	const char *const parts[][2] = {
 		{ "", alias->terms },
@@ -103,21 +105,16 @@ static void add_alias(struct tree *tree, struct entry *events, const struct alia
 
 static void add_pmu(struct tree *tree, const struct pmu *pmu)
 {
-	struct arena *arena = &tree->arena;
-	struct entry *folder =
+	struct tree_entry *folder =
 		tree_folder(tree, tree_folder(tree, &tree->root, PMU_FOLDER), pmu->name);
-	struct entry *devices = tree_folder(tree, &tree->root, "/sys/devices");
+	struct tree_entry *devices = tree_folder(tree, &tree->root, "/sys/devices");
 
 	if (!child_named(devices, pmu->name, strlen(pmu->name)))
 		tree_link(tree, devices, pmu->name, folder);
 	for (size_t i = 0; i < pmu->files.n; i++)
 		tree_line(tree, folder, pmu->files.v[i].name, "%s", pmu->files.v[i].value);
 	tree_line(tree, folder, "type", "%" PRIu32, pmu->type);
-	tree_line(tree, folder, "perf_event_mux_interval_ms", "%" PRIu64,
-		  pmu->mux_interval_ns / NS_PER_MS);
-	if (pmu_needs_cpu(pmu) || pmu->lists_cpus)
-		tree_line(tree, folder, pmu->lists_cpus ? "cpus" : "cpumask", "%s",
-			  cpuset_format(arena, &pmu->cpus));
+
 	if (pmu->driver == DRIVER_X86)
 		tree_line(tree, folder, "rdpmc", "1");
 	if (pmu->driver == DRIVER_X86 && strstr(tree->machine->hardware.cpuid, "Intel"))
@@ -132,28 +129,75 @@ static void add_pmu(struct tree *tree, const struct pmu *pmu)
 		add_alias(tree, tree_folder(tree, folder, "events"), &pmu->aliases.v[i]);
 }
 
-int tree_build(struct tree *tree, const struct machine *machine)
+int tree_refresh(struct tree *tree)
 {
-	static const char *const host_folders[] = { "/sys/bus", "/sys/devices/system",
-						    "/proc/sys/kernel", "/dev" };
-	struct entry *root = &tree->root;
+	const struct machine *machine = tree->machine;
+	struct tree_entry *root = &tree->root, *pmus = tree_folder(tree, root, PMU_FOLDER);
 
-	*tree = (struct tree){ .machine = machine, .root = { .name = "" } };
+	for (size_t i = 0; i < machine->hardware.pmus.n; i++) {
+		const struct pmu *pmu = &machine->hardware.pmus.v[i];
+		struct tree_entry *folder = tree_folder(tree, pmus, pmu->name);
+
+		entry_assign(tree_line(tree, folder, "perf_event_mux_interval_ms", "%" PRIu64,
+				       sim_mux_interval(tree->sim, pmu) / NS_PER_MS),
+			     ROLE_MUX_INTERVAL, (int)i);
+		if (pmu_needs_cpu(pmu) || pmu->lists_cpus)
+			tree_line(tree, folder, pmu->lists_cpus ? "cpus" : "cpumask", "%s",
+				  cpuset_format(&tree->arena, sim_pmu_cpus(tree->sim, pmu)));
+	}
+	tree_add_topology(tree);
+	tree_line(tree, root, "/proc/cpuinfo", "%s", "")->fill = tree_fill_cpuinfo;
+	tree_line(tree, root, "/proc/sys/kernel/nmi_watchdog", "%d", sim_watchdog(tree->sim))
+		->role = ROLE_WATCHDOG;
+	return arena_status(&tree->arena, 0);
+}
+
+/* Only a version that was asked for: scripts find modules, and Ubuntu its perf, by the host's. */
+static void add_version(struct tree *tree)
+{
+	const struct kernel_config *kernel = &tree->machine->kernel;
+
+	if (!kernel->stated)
+		return;
+	tree_line(tree, &tree->root, "/proc/sys/kernel/osrelease", "%s", kernel->release);
+	tree_line(tree, &tree->root, "/proc/version", "Linux version %s (pmusim) #1 SMP",
+		  kernel->release);
+}
+
+int tree_build(struct tree *tree, struct sim *sim)
+{
+	static const char *const host_folders[] = { "/sys/bus", "/sys/devices/system", "/sys/fs",
+						    "/proc/sys/kernel", "/dev" };
+	const struct machine *machine = sim_backend(sim)->machine;
+	struct tree_entry *root = &tree->root;
+
+	*tree = (struct tree){ .sim = sim, .machine = machine, .root = { .name = "" } };
 	for (size_t i = 0; i < COUNT_OF(host_folders); i++)
 		make_path(tree, root, host_folders[i], ENTRY_HOST);
 	tree_folder(tree, root, PMU_FOLDER);
 	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
 		add_pmu(tree, &machine->hardware.pmus.v[i]);
-	tree_add_topology(tree);
-	tree_line(tree, root, "/proc/cpuinfo", "%s", "")->fill = tree_fill_cpuinfo;
-	tree_line(tree, root, "/proc/sys/kernel/nmi_watchdog", "%d", machine->kernel.nmi_watchdog);
+	add_version(tree);
+	tree_add_cgroups(tree);
 	tree_line(tree, root, "/proc/sys/kernel/perf_event_paranoid", "%d",
-		  machine->limits.privileged ? -1 : machine->kernel.paranoid);
-	struct entry *shim = tree_line(tree, root, SHIM_PATH, "%s", "");
+		  machine->limits.privileged ? -1 : machine->kernel.paranoid)
+		->role = ROLE_PARANOID;
+	struct tree_entry *shim = tree_line(tree, root, SHIM_PATH, "%s", "");
 
 	shim->bytes = shim_image;
 	shim->size = shim_image_size;
-	return arena_status(&tree->arena, 0);
+	return tree_refresh(tree);
+}
+
+void tree_remove(struct tree_entry *entry)
+{
+	struct tree_entry *folder = entry->parent, **link = &folder->first, *before = NULL;
+
+	for (; *link != entry; link = &before->next)
+		before = *link;
+	*link = entry->next;
+	if (folder->last == entry)
+		folder->last = before;
 }
 
 void tree_free(struct tree *tree)
@@ -162,7 +206,7 @@ void tree_free(struct tree *tree)
 }
 
 /* The host's own PMUs also have folders in /sys/devices, which must not show through. */
-static bool is_host_pmu(const struct entry *folder, const char *name, size_t length)
+static bool is_host_pmu(const struct tree_entry *folder, const char *name, size_t length)
 {
 	char path[sizeof(PMU_FOLDER) + 256];
 
@@ -172,25 +216,27 @@ static bool is_host_pmu(const struct entry *folder, const char *name, size_t len
 	return access(path, F_OK) == 0;
 }
 
-static struct entry *filled(struct tree *tree, struct entry *entry)
+static struct tree_entry *filled(struct tree *tree, struct tree_entry *entry)
 {
-	if (entry->fill)
-		entry->fill(tree, entry);
+	void (*const fill)(struct tree *, struct tree_entry *) = entry->fill;
+
 	entry->fill = NULL;
+	if (fill)
+		fill(tree, entry);
 	return entry;
 }
 
-int tree_find(struct tree *tree, const char *path, bool follow, struct entry **out)
+int tree_find(struct tree *tree, const char *path, bool follow, struct tree_entry **out)
 {
-	struct entry *at = &tree->root;
+	struct tree_entry *at = &tree->root;
 
 	*out = NULL;
 	while (*path) {
-		if (at->kind == ENTRY_FILE)
+		if (at->kind == ENTRY_FILE || at->kind == ENTRY_BORROWED)
 			return -ENOTDIR;
 		path += strspn(path, "/");
 		const size_t length = strcspn(path, "/");
-		struct entry *next = at;
+		struct tree_entry *next = at;
 
 		if (length == 2 && strncmp(path, "..", 2) == 0)
 			next = at->parent ? at->parent : at;
@@ -207,7 +253,7 @@ int tree_find(struct tree *tree, const char *path, bool follow, struct entry **o
 	return arena_status(&tree->arena, 0);
 }
 
-const char *tree_path(struct arena *arena, const struct entry *entry)
+const char *tree_path(struct arena *arena, const struct tree_entry *entry)
 {
 	return entry->parent
 		       ? arena_printf(arena, "%s/%s", tree_path(arena, entry->parent), entry->name)

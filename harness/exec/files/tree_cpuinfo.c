@@ -26,36 +26,26 @@ static void describe_arm(struct text *text, const struct machine *machine)
 		 midr >> 24, midr >> 20 & 0xf, midr >> 4 & 0xfff, midr & 0xf);
 }
 
-/* The number after the next dash; 0 if the id ends first. */
-static uint32_t next_field(const char **rest, int base)
-{
-	*rest += strcspn(*rest, "-");
-	return **rest ? (uint32_t)strtoul(++*rest, NULL, base) : 0;
-}
-
-/* The id is VENDOR-FAMILY-MODEL-STEPPING, the last two in hexadecimal. */
 static void describe_x86(struct text *text, const struct machine *machine,
-			 const struct cpuset *cores, int cpu)
+			 const struct cpuset *online, const struct cpuset *cores, int cpu)
 {
-	const char *rest = machine->hardware.cpuid;
-	const uint32_t family = next_field(&rest, 10), model = next_field(&rest, 16);
-	const uint32_t stepping = next_field(&rest, 16);
+	const struct x86_model id = cpuid_x86_model(machine->hardware.cpuid);
 	const uint64_t khz = machine->hardware.tsc_hz / 1000;
 	const char *name = machine->description && *machine->description ? machine->description
 									 : machine->name;
 	int siblings = 0, socket_cores = 0;
 
-	FOR_EACH_CPU(other, &machine->hardware.online) {
+	FOR_EACH_CPU(other, online) {
 		if (machine->hardware.cpus[other].socket != machine->hardware.cpus[cpu].socket)
 			continue;
 		siblings++;
 		socket_cores += cpuset_has(cores, other);
 	}
 	text_add(text, "vendor_id\t: %.*s\ncpu family\t: %" PRIu32 "\nmodel\t\t: %" PRIu32 "\n",
-		 (int)strcspn(machine->hardware.cpuid, "-"), machine->hardware.cpuid, family,
-		 model);
+		 (int)strcspn(machine->hardware.cpuid, "-"), machine->hardware.cpuid, id.family,
+		 id.model);
 	text_add(text, "model name\t: %s\nstepping\t: %" PRIu32 "\n", quote_line(text->arena, name),
-		 stepping);
+		 id.stepping);
 	text_add(text, "cpu MHz\t\t: %" PRIu64 ".%03" PRIu64 "\n", khz / 1000, khz % 1000);
 	text_add(text, "physical id\t: %d\nsiblings\t: %d\ncore id\t\t: %d\ncpu cores\t: %d\n",
 		 machine->hardware.cpus[cpu].socket, siblings, machine->hardware.cpus[cpu].core,
@@ -64,19 +54,19 @@ static void describe_x86(struct text *text, const struct machine *machine,
 		 machine->hardware.smt ? " ht" : "");
 }
 
-void tree_fill_cpuinfo(struct tree *tree, struct entry *entry)
+void tree_fill_cpuinfo(struct tree *tree, struct tree_entry *entry)
 {
 	const struct machine *machine = tree->machine;
 	struct text text = { .arena = &tree->arena };
 	struct cpuset cores = { 0 };
 
 	machine_domains(machine, SCOPE_CORE, &cores);
-	FOR_EACH_CPU(cpu, &machine->hardware.online) {
+	FOR_EACH_CPU(cpu, sim_online(tree->sim)) {
 		text_add(&text, "processor\t: %d\n", cpu);
 		if (machine_is_arm(machine))
 			describe_arm(&text, machine);
 		else
-			describe_x86(&text, machine, &cores, cpu);
+			describe_x86(&text, machine, sim_online(tree->sim), &cores, cpu);
 		text_add(&text, "\n");
 	}
 	entry->bytes = text_get(&text);

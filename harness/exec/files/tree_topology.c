@@ -26,25 +26,25 @@ static const char *format_mask(struct tree *tree, const struct cpuset *set)
 	return text_get(&text);
 }
 
-static void add_set(struct tree *tree, struct entry *folder, const char *mask, const char *list,
-		    const struct cpuset *set)
+static void add_set(struct tree *tree, struct tree_entry *folder, const char *mask,
+		    const char *list, const struct cpuset *set)
 {
 	tree_line(tree, folder, mask, "%s", format_mask(tree, set));
 	tree_line(tree, folder, list, "%s", cpuset_format(&tree->arena, set));
 }
 
-static void add_domain(struct tree *tree, struct entry *folder, const char *name, enum scope scope,
-		       int cpu)
+static void add_domain(struct tree *tree, struct tree_entry *folder, const char *name,
+		       enum scope scope, int cpu)
 {
 	struct cpuset set = { 0 };
 
-	FOR_EACH_CPU(other, &tree->machine->hardware.online)
+	FOR_EACH_CPU(other, sim_online(tree->sim))
 		if (machine_same_domain(tree->machine, scope, cpu, other))
 			cpuset_add(&set, other);
 	add_set(tree, folder, name, arena_printf(&tree->arena, "%s_list", name), &set);
 }
 
-static void add_placement(struct tree *tree, struct entry *folder, int number)
+static void add_placement(struct tree *tree, struct tree_entry *folder, int number)
 {
 	const struct machine *machine = tree->machine;
 	const struct cpu *cpu = &machine->hardware.cpus[number];
@@ -59,21 +59,21 @@ static void add_placement(struct tree *tree, struct entry *folder, int number)
 	add_domain(tree, folder, "die_cpus", SCOPE_DIE, number);
 	add_domain(tree, folder, "core_siblings", SCOPE_SOCKET, number);
 	add_domain(tree, folder, "package_cpus", SCOPE_SOCKET, number);
-	FOR_EACH_CPU(other, &machine->hardware.online)
+	FOR_EACH_CPU(other, sim_online(tree->sim))
 		if (machine->hardware.cpus[other].socket == cpu->socket &&
 		    machine->hardware.cpus[other].cluster == cpu->cluster)
 			cpuset_add(&cluster, other);
 	add_set(tree, folder, "cluster_cpus", "cluster_cpus_list", &cluster);
 }
 
-static void add_cache(struct tree *tree, struct entry *folder, int cpu, size_t index)
+static void add_cache(struct tree *tree, struct tree_entry *folder, int cpu, size_t index)
 {
 	const struct machine *machine = tree->machine;
 	const int level = caches[index].level,
 		  first = machine->hardware.cpus[cpu].caches[level - 1];
 	struct cpuset set = { 0 };
 
-	FOR_EACH_CPU(other, &machine->hardware.online)
+	FOR_EACH_CPU(other, sim_online(tree->sim))
 		if (machine->hardware.cpus[other].caches[level - 1] == first)
 			cpuset_add(&set, other);
 	add_set(tree, folder, "shared_cpu_map", "shared_cpu_list", &set);
@@ -88,13 +88,13 @@ static void add_cache(struct tree *tree, struct entry *folder, int cpu, size_t i
 		  caches[index].kib * 1024 / LINE_BYTES / CACHE_WAYS);
 }
 
-static void fill_cpu(struct tree *tree, struct entry *folder)
+static void fill_cpu(struct tree *tree, struct tree_entry *folder)
 {
 	const struct machine *machine = tree->machine;
 	const int cpu = folder->number;
-	const bool online = cpuset_has(&machine->hardware.online, cpu);
+	const bool online = cpuset_has(sim_online(tree->sim), cpu);
 
-	tree_line(tree, folder, "online", "%d", online);
+	entry_assign(tree_line(tree, folder, "online", "%d", online), ROLE_ONLINE, cpu);
 	if (!online)
 		return;
 	const char *node = arena_printf(&tree->arena, "node%d", machine->hardware.cpus[cpu].node);
@@ -115,14 +115,14 @@ static void fill_cpu(struct tree *tree, struct entry *folder)
 	}
 }
 
-static void fill_node(struct tree *tree, struct entry *folder)
+static void fill_node(struct tree *tree, struct tree_entry *folder)
 {
 	const struct machine *machine = tree->machine;
-	struct entry *cpus = tree_folder(tree, &tree->root, CPU_FOLDER);
+	struct tree_entry *cpus = tree_folder(tree, &tree->root, CPU_FOLDER);
 	const int node = folder->number;
 	struct cpuset set = { 0 };
 
-	FOR_EACH_CPU(cpu, &machine->hardware.online) {
+	FOR_EACH_CPU(cpu, sim_online(tree->sim)) {
 		if (machine->hardware.cpus[cpu].node != node)
 			continue;
 		const char *name = arena_printf(&tree->arena, "cpu%d", cpu);
@@ -135,13 +135,15 @@ static void fill_node(struct tree *tree, struct entry *folder)
 		  NODE_KIB, node, NODE_KIB / 2);
 }
 
-static void add_numbered(struct tree *tree, struct entry *parent, const char *prefix,
-			 const struct cpuset *numbers, void (*fill)(struct tree *, struct entry *))
+static void add_numbered(struct tree *tree, struct tree_entry *parent, const char *prefix,
+			 const struct cpuset *numbers,
+			 void (*fill)(struct tree *, struct tree_entry *))
 {
 	FOR_EACH_CPU(number, numbers) {
-		struct entry *folder = tree_folder(
+		struct tree_entry *folder = tree_folder(
 			tree, parent, arena_printf(&tree->arena, "%s%d", prefix, number));
 
+		folder->first = folder->last = NULL;
 		folder->fill = fill;
 		folder->number = number;
 	}
@@ -151,18 +153,18 @@ void tree_add_topology(struct tree *tree)
 {
 	const struct machine *machine = tree->machine;
 	struct arena *arena = &tree->arena;
-	struct entry *cpus = tree_folder(tree, &tree->root, CPU_FOLDER);
-	struct entry *nodes = tree_folder(tree, &tree->root, NODE_FOLDER);
+	struct tree_entry *cpus = tree_folder(tree, &tree->root, CPU_FOLDER);
+	struct tree_entry *nodes = tree_folder(tree, &tree->root, NODE_FOLDER);
 	struct cpuset present = { 0 }, offline = { 0 }, node_set = { 0 };
 
 	for (int cpu = 0; cpu < machine->hardware.nr_cpus; cpu++) {
 		cpuset_add(&present, cpu);
 		if (cpuset_has(&machine->hardware.online, cpu))
 			cpuset_add(&node_set, machine->hardware.cpus[cpu].node);
-		else
+		if (!cpuset_has(sim_online(tree->sim), cpu))
 			cpuset_add(&offline, cpu);
 	}
-	tree_line(tree, cpus, "online", "%s", cpuset_format(arena, &machine->hardware.online));
+	tree_line(tree, cpus, "online", "%s", cpuset_format(arena, sim_online(tree->sim)));
 	tree_line(tree, cpus, "offline", "%s", cpuset_format(arena, &offline));
 	tree_line(tree, cpus, "possible", "%s", cpuset_format(arena, &present));
 	tree_line(tree, cpus, "present", "%s", cpuset_format(arena, &present));

@@ -5,20 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool has_interpreter(struct arena *arena, const struct tracee *tracee)
-{
-	size_t size;
-	const char *vector = tracee_file(arena, tracee, "auxv", &size);
-	Elf64_auxv_t entry;
-
-	for (size_t at = 0; at + sizeof(entry) <= size; at += sizeof(entry)) {
-		memcpy(&entry, vector + at, sizeof(entry));
-		if (entry.a_type == AT_BASE)
-			return entry.a_un.a_val;
-	}
-	return false;
-}
-
 /* Go makes its own system calls, even when it is linked with libc. Its note is near the start. */
 static bool is_go(const struct tracee *tracee)
 {
@@ -41,7 +27,7 @@ static bool will_use_shim(struct arena *arena, const struct tracee *tracee, cons
 
 	for (const char *at = variables; at < variables + size; at += strlen(at) + 1)
 		if (strncmp(at, "LD_PRELOAD=", strlen("LD_PRELOAD=")) == 0 && strstr(at, shim_path))
-			return has_interpreter(arena, tracee) && !is_go(tracee);
+			return tracee_auxv(arena, tracee, AT_BASE) && !is_go(tracee);
 	return false;
 }
 

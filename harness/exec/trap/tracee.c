@@ -2,6 +2,7 @@
 
 #include "core/base/number.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <search.h>
 #include <stdio.h>
@@ -205,6 +206,32 @@ int tracee_read_string(const struct tracee *tracee, uint64_t address, char *buff
 		used += piece;
 	}
 	return -ENAMETOOLONG;
+}
+
+int tracee_patch(const struct tracee *tracee, uint64_t address, const void *bytes, size_t size)
+{
+	const int fd = openat(tracee->proc, "mem", O_WRONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+	const bool done = pwrite(fd, bytes, size, (off_t)address) == (ssize_t)size;
+
+	close(fd);
+	return done ? 0 : -EFAULT;
+}
+
+uint64_t tracee_auxv(struct arena *arena, const struct tracee *tracee, uint64_t type)
+{
+	size_t size;
+	const char *vector = tracee_file(arena, tracee, "auxv", &size);
+	Elf64_auxv_t entry;
+
+	for (size_t at = 0; at + sizeof(entry) <= size; at += sizeof(entry)) {
+		memcpy(&entry, vector + at, sizeof(entry));
+		if (entry.a_type == type)
+			return entry.a_un.a_val;
+	}
+	return 0;
 }
 
 uint64_t real_now(void)

@@ -49,6 +49,7 @@ struct tracee {
 	int pid; /* 0 before the simulated task starts and after it ends */
 	int cpu;
 	struct cpuset allowed;
+	uint64_t redirected; /* its lowest descriptors that lead to a simulated file to write to */
 };
 
 struct tracees {
@@ -95,6 +96,12 @@ ssize_t tracee_read_some(const struct tracee *tracee, uint64_t address, void *bu
 int tracee_read(const struct tracee *tracee, uint64_t address, void *buffer, size_t size);
 int tracee_write(const struct tracee *tracee, uint64_t address, const void *bytes, size_t size);
 int tracee_read_string(const struct tracee *tracee, uint64_t address, char *buffer, size_t size);
+
+/* Writes to its code, as a debugger does. */
+int tracee_patch(const struct tracee *tracee, uint64_t address, const void *bytes, size_t size);
+
+/* An entry of its auxiliary vector, or 0. */
+uint64_t tracee_auxv(struct arena *arena, const struct tracee *tracee, uint64_t type);
 
 /* The host's monotonic clock. */
 uint64_t real_now(void);
