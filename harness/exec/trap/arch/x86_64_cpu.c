@@ -124,15 +124,17 @@ bool arch_at_cpuid(const struct tracee *tracee, const struct registers *register
 {
 	const uint64_t *words = registers->words;
 	struct cpuid_words *answer = &out->answer;
-	uint8_t code[CPUID_BYTES];
 	siginfo_t info;
 
 	*out = (struct cpuid_question){ words[RIP] - (signal == SIGTRAP),
 					.leaf = (uint32_t)words[RAX] };
 	if ((signal != SIGSEGV && signal != SIGTRAP) ||
-	    ptrace(PTRACE_GETSIGINFO, tracee->tid, NULL, &info) || info.si_code != SI_KERNEL ||
-	    tracee_read(tracee, out->address, code, sizeof(code)) || code[1] != CPUID_SECOND_BYTE ||
-	    (code[0] != CPUID_FIRST_BYTE && code[0] != CPUID_BREAKPOINT))
+	    ptrace(PTRACE_GETSIGINFO, tracee->tid, NULL, &info) || info.si_code != SI_KERNEL)
+		return false;
+	const long code = ptrace(PTRACE_PEEKTEXT, tracee->tid, out->address, NULL);
+
+	if ((code >> 8 & 0xff) != CPUID_SECOND_BYTE ||
+	    ((code & 0xff) != CPUID_FIRST_BYTE && (code & 0xff) != CPUID_BREAKPOINT))
 		return false;
 	__cpuid_count(out->leaf, (uint32_t)words[RCX], answer->a, answer->b, answer->c, answer->d);
 	return true;
