@@ -27,6 +27,12 @@ static int first_in_domain(const struct sim *sim, const struct pmu *pmu, const s
 	return -1;
 }
 
+static bool can_migrate(const struct sim_event *event, const struct cpu_pmu *from)
+{
+	return event->pmu_context == &from->own && event->leader->pmu_context == &from->own &&
+	       !event->leader->detached;
+}
+
 /*
  * Linux 6.12, perf_pmu_migrate_context(): members first, then leaders, each oldest first. Every
  * event that is not in error comes out enabled, even one that was disabled.
@@ -41,12 +47,11 @@ static int migrate(struct sim *sim, struct cpu_pmu *from, int cpu)
 	pass_sched_out(sim->scheduler, from, CPU_PINNED, sim->now_ns);
 	pass_sched_out(sim->scheduler, from, CPU_FLEXIBLE, sim->now_ns);
 	FOR_EACH_EVENT(event, context)
-		if (event->pmu_context == &from->own && !event->detached)
+		if (can_migrate(event, from))
 			event_set_state(event, MIN(event->state, STATE_OFF), sim->now_ns);
 	for (int leaders = 0; leaders < 2; leaders++) {
 		FOR_EACH_EVENT(event, context) {
-			if (event->pmu_context != &from->own || event->detached ||
-			    (event->leader == event) != leaders)
+			if (!can_migrate(event, from) || (event->leader == event) != leaders)
 				continue;
 			event->cpu = (int16_t)cpu;
 			event_move(sim, event, to);

@@ -101,13 +101,46 @@ void event_move(struct sim *sim, struct sim_event *event, struct pmu_context *to
 	enter_context(sim, event);
 }
 
+static bool pass_has_waiting(const struct cpu_pmu *cpu_pmu, enum pass pass)
+{
+	struct queue_reader groups;
+
+	queue_reader_of(&groups, cpu_pmu, pass);
+	FOR_EACH_QUEUED(leader, &groups)
+		FOR_EACH_IN_GROUP(event, leader)
+			if (event->state == STATE_WAITING && event_is_enabled(event))
+				return true;
+	return false;
+}
+
 /* Software groups never compete, so placing them again changes something only if one waits. */
 static void resched(struct sim *sim, struct cpu_pmu *cpu_pmu, enum pass first)
 {
 	if (cpu_pmu->pmu == sim->software && !cpu_pmu->unplaced)
 		return;
 	cpu_pmu_resched(sim->scheduler, cpu_pmu, first, sim->now_ns);
-	cpu_pmu->unplaced &= first > CPU_FLEXIBLE;
+	if (!cpu_pmu->unplaced)
+		return;
+	cpu_pmu->unplaced = false;
+	for (enum pass pass = CPU_PINNED; pass < first; pass++)
+		cpu_pmu->unplaced |= pass_has_waiting(cpu_pmu, pass);
+}
+
+/* In Linux each of the two clocks is a PMU by itself, and so is msr. Here they share a queue. */
+static bool on_one_software_pmu(const struct sim_event *a, const struct sim_event *b)
+{
+	if (event_pmu(a) != event_pmu(b))
+		return false;
+	return event_pmu(a)->driver != DRIVER_SOFTWARE ||
+	       event_attr(a)->config == event_attr(b)->config ||
+	       (event_counts_occurrences(a) && event_counts_occurrences(b));
+}
+
+/* Only the member's own PMU is placed again, and its group does not queue there. */
+static bool waits_for_leaders_pmu(const struct sim *sim, const struct sim_event *event)
+{
+	return event->pmu_context->pmu == sim->software && event->leader->state == STATE_ON &&
+	       sim_has(sim, RULE_RESCHED_ONE_PMU) && !on_one_software_pmu(event, event->leader);
 }
 
 /* From Linux 6.2 to 6.11 a context spans all the PMUs, and the whole of it is placed again. */
@@ -116,6 +149,10 @@ void event_resched(struct sim *sim, struct sim_event *event)
 	const struct context *context = event_context(event);
 	struct cpu_pmu *own = event->pmu_context->cpu_pmu;
 
+	if (waits_for_leaders_pmu(sim, event)) {
+		own->unplaced = true;
+		return;
+	}
 	if (!context->task || context->running) {
 		if (sim_has(sim, RULE_QUEUE_PER_PMU) && !sim_has(sim, RULE_RESCHED_ONE_PMU)) {
 			cpu_touch(sim, &sim->cpus[context->cpu]);
@@ -142,6 +179,13 @@ void event_install(struct sim *sim, struct sim_event *event)
 	if (context->cgroup ? event->state <= STATE_OFF || context->running
 			    : event_is_enabled(event) || neighbours == 1)
 		event_resched(sim, event);
+}
+
+void task_resched_software(struct sim *sim, const struct task *task)
+{
+	if (task->context.running)
+		resched(sim, cpu_find_pmu(&sim->cpus[task->context.cpu], sim->software, false),
+			TASK_PINNED);
 }
 
 /* Before Linux 6.2, a pinned group disturbs only the CPU's groups on its own PMU. */

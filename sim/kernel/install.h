@@ -27,6 +27,9 @@ void event_resched(struct sim *sim, struct sim_event *event);
 /* The same, where Linux's perf_install_in_context() would. */
 void event_install(struct sim *sim, struct sim_event *event);
 
+/* What a short sleep does: its software events that were waiting go on. */
+void task_resched_software(struct sim *sim, const struct task *task);
+
 /* Places a running task's groups. With `pinned`, the CPU's flexible ones come off first. */
 void task_resched(struct sim *sim, const struct task *task, bool pinned);
 

@@ -1,5 +1,6 @@
 #include "sim/kernel/occurrence.h"
 
+#include "sim/kernel/install.h"
 #include "sim/kernel/overflow.h"
 #include "sim/kernel/sideband.h"
 #include "sim/kernel/skip.h"
@@ -71,6 +72,8 @@ int sim_task_occur(struct sim *sim, int pid, const struct occurrence *occurrence
 		what.config = PERF_COUNT_SW_PAGE_FAULTS;
 		task_count_occurrence(sim, task, &what);
 	}
+	if (switches)
+		task_resched_software(sim, task);
 	for (uint64_t i = 0; switches && sim->nr_watches && i < what.count; i++) {
 		sideband_switch(sim, task, NULL,
 				PERF_RECORD_MISC_SWITCH_OUT |

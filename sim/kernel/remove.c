@@ -25,8 +25,6 @@ void event_detach(struct sim *sim, struct sim_event *event, enum state state)
 {
 	struct sim_event *member;
 
-	if (event->detached)
-		return;
 	event_touch(sim, event);
 	event_sched_out(sim->scheduler, event, sim->now_ns);
 	event_set_state(event, MIN(event->state, state), sim->now_ns);
@@ -37,8 +35,9 @@ void event_detach(struct sim *sim, struct sim_event *event, enum state state)
 	link_remove(&event->siblings);
 	link_remove(&event->in_queue);
 	event->leader = event;
+	if (!event->detached)
+		event_count_in(event, -1);
 	event->detached = true;
-	event_count_in(event, -1);
 }
 
 bool event_has_ended(const struct sim_event *event)

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STEPS = 100, WALKS = 8 };
+enum { STEPS = 100, WALKS = 12 };
 
 typedef VEC(uint64_t) words;
 
@@ -57,7 +57,8 @@ static void check_event(const struct sim *sim, const struct sim_event *event)
 	const bool on = event->state == STATE_ON;
 
 	/* Whole, or not at all. */
-	HOLDS(on == (leader->state == STATE_ON && event->state > STATE_OFF));
+	HOLDS(on == (leader->state == STATE_ON && event->state > STATE_OFF) ||
+	      (!on && cpu_pmu->unplaced));
 	HOLDS(!on || (cpu_pmu == leader->pmu_context->cpu_pmu && context->running));
 	HOLDS(!on || (cpu_pmu->cpu == context->cpu && event_matches(event, cpu_pmu->cpu)));
 	HOLDS(!on || cpuset_has(&sim->online, context->cpu));
@@ -197,6 +198,7 @@ static uint64_t from_environment(const char *name, uint64_t usual)
 static void for_each_walk(const char *settings,
 			  void (*check)(struct catalog *catalog, uint64_t seed))
 {
+	static const char *const kernels[] = { "6.12", "6.1", "6.12", "6.5", "5.4", "5.8", "6.12" };
 	const uint64_t first = from_environment("PMUSIM_SEED", 1),
 		       walks = from_environment("PMUSIM_WALKS", WALKS);
 	struct arena arena = { 0 };
@@ -207,6 +209,9 @@ static void for_each_walk(const char *settings,
 		model_of(&model, arena_printf(&arena, "%s %s", *name, settings));
 		position.machine = *name;
 		for (position.seed = first; position.seed - first < walks; position.seed++) {
+			assert_ok(kernel_select(&model.machine->kernel,
+						kernels[position.seed % COUNT_OF(kernels)]),
+				  NULL);
 			model.machine->kernel.nmi_watchdog = position.seed % 2;
 			check(&model.catalog,
 			      hash_mix(position.seed) + (uint64_t)(name - recorded_machines));
@@ -237,6 +242,7 @@ static void groups_counters_and_times_stay_consistent(void **state)
 	for_each_walk("", walk_checking_invariants);
 	assert_true(seen.multiplexed && seen.in_error && seen.exclusive);
 	assert_true(seen.inherited && seen.phased && seen.corrupting);
+	assert_true(seen.in_cgroup && seen.unplugged && seen.sampled);
 }
 
 static void walk_checking_refusals(struct catalog *catalog, uint64_t seed)
@@ -249,6 +255,7 @@ static void walk_checking_refusals(struct catalog *catalog, uint64_t seed)
 	{
 		const enum walk_step step = walk_choose(&walk);
 
+		sim_advance_to(walk.sim, walk.sim->now_ns); /* an overflow may be due */
 		snapshot(&walk, &before);
 		if (walk_take(&walk, step) >= 0)
 			continue;
@@ -267,6 +274,13 @@ static void a_refused_open_changes_nothing(void **state)
 	assert_true(seen.refused > 0);
 }
 
+static bool same_text(const char *a, const char *b)
+{
+	if (strcmp(a, b) != 0)
+		print_error("%s\nand\n%s\n", a, b);
+	return strcmp(a, b) == 0;
+}
+
 static void check_causes(struct walk *a, struct walk *b)
 {
 	for (size_t i = 0; i < a->nr_events; i++) {
@@ -274,6 +288,7 @@ static void check_causes(struct walk *a, struct walk *b)
 		const struct cause other = sim_cause(b->sim, b->events[i].handle, &b->arena);
 
 		HOLDS(one.fate == other.fate && one.share == other.share);
+		HOLDS(same_text(one.text, other.text) && one.reason == other.reason);
 		HOLDS((one.fate == FATE_COUNTED) == (one.reason == REASON_NONE));
 		HOLDS((one.fate == FATE_COUNTED) == !*one.text);
 		HOLDS(one.share >= 0 && one.share <= 1);
@@ -301,6 +316,7 @@ static void walk_three_ways(struct catalog *catalog, uint64_t seed)
 			   snapshot(&walks[SKIPPING], &states[SKIPPING])));
 	}
 	HOLDS(same(states[STEPPING], snapshot(&walks[UNOBSERVED], &states[UNOBSERVED])));
+	HOLDS(walks[STEPPING].answers == walks[UNOBSERVED].answers);
 	check_invariants(walks[UNOBSERVED].sim);
 	check_causes(&walks[UNOBSERVED], &walks[STEPPING]);
 	for (size_t i = 0; i < WAYS; i++)
@@ -314,12 +330,61 @@ static void skipping_equals_stepping(void **state)
 	assert_true(seen.multiplexed && seen.phased && seen.corrupting);
 }
 
+static void ask_everything(struct walk *walk)
+{
+	const struct hardware *hardware = &walk->sim->machine->hardware;
+	struct occupant occupants[MAX_COUNTERS];
+	struct arena arena = { 0 };
+
+	for (size_t i = 0; i < walk->nr_events; i++) {
+		const int handle = walk->events[i].handle;
+		const struct reading reading = sim_reading(walk->sim, handle);
+
+		HOLDS(reading.running_ns <= reading.enabled_ns);
+		HOLDS(sim_counter(walk->sim, handle) < 0 || sim_is_enabled(walk->sim, handle));
+		sim_truth(walk->sim, handle);
+		sim_cause(walk->sim, handle, &arena);
+	}
+	for (size_t i = 0; i < hardware->pmus.n; i++)
+		for (int cpu = 0; cpu < 2; cpu++)
+			sim_occupants(walk->sim, &hardware->pmus.v[i], cpu, occupants);
+	sim_refusal(walk->sim, &arena);
+	arena_free(&arena);
+}
+
+static void walk_asked_and_unasked(struct catalog *catalog, uint64_t seed)
+{
+	words of_asked = { 0 }, of_unasked = { 0 };
+	struct walk asked, unasked;
+
+	walk_start(&asked, catalog, seed);
+	walk_start(&unasked, catalog, seed);
+	FOR_EACH_STEP()
+	{
+		HOLDS(walk_take(&asked, walk_choose(&asked)) ==
+		      walk_take(&unasked, walk_choose(&unasked)));
+		HOLDS(asked.answers == unasked.answers);
+		ask_everything(&asked);
+	}
+	HOLDS(same(snapshot(&asked, &of_asked), snapshot(&unasked, &of_unasked)));
+	check_causes(&asked, &unasked);
+	walk_end(&asked);
+	walk_end(&unasked);
+}
+
+static void asking_changes_nothing(void **state)
+{
+	(void)state;
+	for_each_walk("", walk_asked_and_unasked);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(groups_counters_and_times_stay_consistent),
 		cmocka_unit_test(a_refused_open_changes_nothing),
 		cmocka_unit_test(skipping_equals_stepping),
+		cmocka_unit_test(asking_changes_nothing),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

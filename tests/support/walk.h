@@ -21,9 +21,21 @@ struct walk {
 	size_t nr_events;
 	int pids[WALK_TASKS];
 	size_t nr_pids;
+	bool cpu_wide_only; /* so that CPUs are alike, and share their rotations */
+	uint64_t answers; /* a hash of every byte that was read */
 };
 
-enum walk_step { WALK_OPEN, WALK_CONTROL, WALK_CLOSE, WALK_WAIT, WALK_TASK, WALK_WORKLOAD };
+enum walk_step {
+	WALK_OPEN,
+	WALK_OPEN_EVERYWHERE,
+	WALK_CONTROL,
+	WALK_CLOSE,
+	WALK_READ,
+	WALK_WAIT,
+	WALK_TASK,
+	WALK_SYSTEM,
+	WALK_WORKLOAD,
+};
 
 void walk_start(struct walk *walk, struct catalog *catalog, uint64_t seed);
 void walk_end(struct walk *walk);
