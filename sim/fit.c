@@ -39,7 +39,10 @@ int fit_claim(const struct sim *sim, const struct perf_event_attr *attr, const s
 {
 	struct perf_event_attr counting = *attr;
 	struct miss unused;
-	struct newcomer event = { .machine = sim->machine, .attr = &counting, .miss = &unused };
+	struct newcomer event = { .machine = sim->machine,
+				  .attr = &counting,
+				  .privileged = sim->machine->limits.privileged,
+				  .miss = &unused };
 
 	counting.sample_period = 0;
 	TRY(pmu_configure(&event, pmu));

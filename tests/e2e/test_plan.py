@@ -194,6 +194,12 @@ class StatPlan(PlanCase):
         self.assertNotIn("<not counted>", done.stderr)
 
 
+class Privilege(PlanCase):
+    def test_events_that_need_it_are_packed_too(self):
+        plan = self.plan("--machine", "intel-skylake", "-e", "cpu/event=0xd,umask=1,any=1/,r1,r2")
+        self.assertEqual(len(sets_of(plan["list"])), 1)
+
+
 @unittest.skipUnless((REFERENCE / "plan-cases").is_dir(), "toplev's groups are not in ../shared/plan-cases")
 class Toplev(PlanCase):
     def test_no_more_groups_than_the_table(self):
