@@ -79,8 +79,10 @@ static void set_throttled(struct sim *sim, struct watch *watch, bool throttled)
 
 	watch->throttled_until_ns = throttled ? (watch->tick + 1) * tick_ns(sim) : 0;
 	event_set_stopped(sim, watch->event, throttled);
-	if (!throttled)
+	if (!throttled) {
+		watch->in_tick = 0;
 		start_period(sim, watch, watch->event->own.count);
+	}
 	record_put(record, record_time(sim, watch->event));
 	record_put(record, record_event_id(watch->event));
 	record_put(record, watch->event->id);

@@ -83,8 +83,8 @@ static void publish(const struct sim *sim, struct watch *watch, const struct tot
 }
 
 /*
- * The kernel rewrites it whenever the event goes on or off a counter. That has happened if the gap
- * between the clock and the event's own time has grown, even if it is back where it was.
+ * The kernel rewrites it whenever the event goes on or off a counter. Even if it is back where it
+ * was, that shows as a gap between its own times and what they would be had it stayed there.
  */
 static void update(struct sim *sim, struct watch *watch)
 {
@@ -95,7 +95,8 @@ static void update(struct sim *sim, struct watch *watch)
 		return;
 	event_sync(sim->scheduler, event, sim->now_ns);
 	const struct totals totals = event_totals_at(event, sim->now_ns);
-	const uint64_t own_ns = event->state == STATE_ON ? totals.running_ns : totals.enabled_ns,
+	const uint64_t own_ns = event->state == STATE_ON ? totals.running_ns
+							 : totals.enabled_ns - totals.running_ns,
 		       gap_ns = event_is_enabled(event) ? sim->now_ns - own_ns : 0;
 
 	if (!shown->stale && shown->state == event->state && shown->counter == event->hw.counter &&

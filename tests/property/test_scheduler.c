@@ -60,7 +60,11 @@ static void check_event(const struct sim *sim, const struct sim_event *event)
 	HOLDS(on == (leader->state == STATE_ON && event->state > STATE_OFF) ||
 	      (!on && cpu_pmu->unplaced));
 	HOLDS(!on || (cpu_pmu == leader->pmu_context->cpu_pmu && context->running));
-	HOLDS(!on || (cpu_pmu->cpu == context->cpu && event_matches(event, cpu_pmu->cpu)));
+	HOLDS(!on || cpu_pmu->cpu == context->cpu);
+	/* Before Linux 6.2, a disabled member of the other kind of core can join a group that is
+	 * on. */
+	HOLDS(!on || event_matches(event, cpu_pmu->cpu) ||
+	      (event->pmu_context->any_core && cpuset_has(&event_pmu(event)->cpus, cpu_pmu->cpu)));
 	HOLDS(!on || cpuset_has(&sim->online, context->cpu));
 	HOLDS(!context->cgroup ||
 	      context->running == cgroup_contains(context->cgroup, sim->cpus[context->cpu].cgroup));
