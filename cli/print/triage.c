@@ -59,6 +59,11 @@ static int print_run(struct arena *arena, FILE *out, const struct triaged_run *r
 		struct explanation x = run->explanation;
 
 		x.timelines.n = 0;
+		ALLOC(arena, x.events.v, x.events.n);
+		for (size_t i = 0; i < x.events.n; i++) {
+			x.events.v[i] = run->explanation.events.v[i];
+			x.events.v[i].scenario = NULL;
+		}
 		return explanation_print(out, &x, colour);
 	}
 	if (!run->suggestions.n)

@@ -57,7 +57,7 @@ static int add_shares(struct judge *j, struct pairing p, const struct seen_event
 				    ? TURNS_OF_LUCK * (double)j->turn_ns / (double)enabled_ns
 				    : 0;
 
-	p.slack = luck + (!told || !simulated ? NEGLIGIBLE_SHARE : SHARE_SLACK);
+	p.slack = luck + (told <= 0 || simulated <= 0 ? NEGLIGIBLE_SHARE : SHARE_SLACK);
 	if (p.told.fate == FATE_REFUSED || p.simulated.fate == FATE_REFUSED)
 		p.agrees = p.told.fate == p.simulated.fate;
 	else
@@ -94,6 +94,26 @@ static bool was_cut_short(const char *event, const struct seen *seen)
 		    *after(seen->outcomes.v[i].event, event))
 			return true;
 	return false;
+}
+
+static bool always_happens(uint32_t type, uint32_t config)
+{
+	return type == PERF_TYPE_HARDWARE && (config <= PERF_COUNT_HW_INSTRUCTIONS ||
+					      config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+}
+
+/* No cycles in all the time that they were counted. An idle CPU may have none in user mode. */
+static bool counted_nothing(const struct way *way, const struct told_row *row,
+			    const struct event_name *name)
+{
+	const char *excluding = way->cpu_wide ? "ukhGI" : "khGI";
+
+	for (size_t i = 0; i < way->args.n; i++)
+		if (after(way->args.v[i], "--all-user") || after(way->args.v[i], "--all-kernel"))
+			return false;
+	return !row->has_count && row->fate <= FATE_MULTIPLEXED && row->share >= NEGLIGIBLE_SHARE &&
+	       !way->waits && name->generic && always_happens(name->type, (uint32_t)name->config) &&
+	       !strpbrk(name->modifiers, excluding);
 }
 
 static int compare_rows(struct judge *j)
@@ -133,7 +153,10 @@ static int compare_rows(struct judge *j)
 		taken[p.at] = true;
 		p.simulated = show(t->arena, own->fate,
 				   own->fate == FATE_COUNTED ? 1 : share_of(&own->reading));
-		TRY(add_shares(j, p, own, enabled_ns));
+		p.empty = counted_nothing(t->way, row, &name);
+		if (p.empty)
+			p.told.text = "a count of 0";
+		TRY(p.empty ? add(j, p) : add_shares(j, p, own, enabled_ns));
 	}
 	return 0;
 }
@@ -142,7 +165,7 @@ static int compare_rows(struct judge *j)
 static int compare_failure(struct judge *j)
 {
 	static const char *const texts[] = { "rows", "an open fails", "no permission",
-					     "too many open files" };
+					     "too many open files", "an unknown name" };
 	const struct triage_trial *t = j->trial;
 	const char *message = t->seen->failure;
 	enum told_failure simulated = FAILED_NOT;
@@ -173,11 +196,7 @@ static struct showing_of show_open(int err)
 /* Without times, a zero shows that an event never ran only if it is one that always counts. */
 static bool never_zero(const struct perf_event_attr *attr)
 {
-	const uint32_t config = (uint32_t)attr->config;
-
-	return attr->type == PERF_TYPE_HARDWARE && !attr->exclude_user &&
-	       (config <= PERF_COUNT_HW_INSTRUCTIONS ||
-		config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+	return !attr->exclude_user && always_happens(attr->type, (uint32_t)attr->config);
 }
 
 static int compare_read(struct judge *j, const struct told_call *call, const struct played *played,
@@ -196,7 +215,7 @@ static int compare_read(struct judge *j, const struct told_call *call, const str
 		p.simulated.text = ran ? "a count" : "zero";
 	if (call->shown == SHOWN_SHARE && timed && !played->eof) {
 		p.told = show(arena,
-			      !call->share	? FATE_NEVER
+			      call->share <= 0	? FATE_NEVER
 			      : call->share < 1 ? FATE_MULTIPLEXED
 						: FATE_COUNTED,
 			      call->share);

@@ -119,6 +119,7 @@ static const struct model_name xeon_e3[] = {
 static const struct model_name xeon_e5[] = {
 	{ "####*v3", "intel-haswell-x" },
 	{ "####*v4", "intel-broadwell-x" },
+	{ "####*v2", NULL },
 	{ "####", NULL },
 	{ 0 },
 };

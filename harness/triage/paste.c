@@ -102,6 +102,11 @@ static void settle_runs(struct paste *paste)
 	for (size_t i = 0; i < paste->runs.n; i++) {
 		struct told_run *next = i + 1 < paste->runs.n ? &runs[i + 1] : NULL;
 
+		if (runs[i].failure == FAILED_SYNTAX && !runs[i].command) {
+			runs[i].failure = FAILED_NOT;
+			if (next && next->mentioned && !run_has_outcome(next))
+				next->failure = FAILED_SYNTAX;
+		}
 		any_sure |= run_has_outcome(&runs[i]) || (runs[i].command && !runs[i].mentioned);
 		if (runs[i].command || !runs[i].rows.n)
 			continue;

@@ -44,6 +44,7 @@ struct told_row {
 	enum fate fate;
 	double share; /* UNKNOWN_SHARE for an event that had no time enabled */
 	size_t merged; /* the rows with a share */
+	bool has_count; /* some row shows more than zero */
 };
 
 enum told_verb {
@@ -83,7 +84,7 @@ struct told_call {
 };
 
 /* The message with which perf gave up. */
-enum told_failure { FAILED_NOT, FAILED_OPEN, FAILED_PERMISSION, FAILED_DESCRIPTORS };
+enum told_failure { FAILED_NOT, FAILED_OPEN, FAILED_PERMISSION, FAILED_DESCRIPTORS, FAILED_SYNTAX };
 
 /* One command, or the output of one, or both. */
 struct told_run {

@@ -46,6 +46,14 @@ static size_t substitution_length(const struct scan *s, const char *c)
 	return end && s->quote != '\'' ? (size_t)(end + 1 - c) : 0;
 }
 
+/* A program that quotes the command it ran leaves the command's own quotes as they are. */
+static bool closes_command(const struct scan *s, const char *c)
+{
+	const bool opens = c[-1] == ' ' && c[1] && !strchr(BLANKS ".,;:)", c[1]);
+
+	return *c == s->closer && (*c == '`' || !opens);
+}
+
 static bool ends_arguments(const struct scan *s, const char *line, const char *c)
 {
 	const bool starts_word = c == line || strchr(BLANKS, c[-1]);
@@ -56,7 +64,7 @@ static bool ends_arguments(const struct scan *s, const char *line, const char *c
 		return false; /* a placeholder, as in -p <pid> */
 	if (*c == '>' && c[-1] != ' ' && memrchr(line, '<', (size_t)(c - line)))
 		return false;
-	return *c == s->closer || strchr("|;&<>`", *c) ||
+	return (c == line ? *c == s->closer : closes_command(s, c)) || strchr("|;&<>`", *c) ||
 	       (starts_word && (*c == '#' || (is_digit(*c) && c[1] == '>')));
 }
 
@@ -236,7 +244,7 @@ static int read_other_command(struct reader *r, const char *line)
 
 int read_command(struct reader *r, const char *line)
 {
-	const char *rest = NULL, *perf = find_perf(&r->scratch, line, &rest);
+	const char *rest = "", *perf = find_perf(&r->scratch, line, &rest);
 
 	return perf ? add_command(r, line, perf, rest) : read_other_command(r, line);
 }

@@ -15,6 +15,7 @@ struct printed_row {
 	const char *stamp, *where, *value, *unit, *event;
 	double share;
 	uint64_t running_ns;
+	bool labelled; /* words of the reporter's stand before it */
 	bool no_cpus; /* older versions print such rows where an uncore event has no place */
 };
 
@@ -178,7 +179,7 @@ static bool has_open_slash(const char *event)
 static bool parse_csv_row(struct arena *scratch, const char *line, const char *separator,
 			  struct printed_row *row)
 {
-	const char *fields[MAX_FIELDS];
+	const char *fields[MAX_FIELDS] = { "" };
 	const bool commas = strcmp(separator, ",") == 0;
 
 	if (!*separator || !strstr(line, separator))
@@ -192,6 +193,9 @@ static bool parse_csv_row(struct arena *scratch, const char *line, const char *s
 	const size_t count = split_fields(scratch, line, separator, fields);
 	size_t i = take_labels(fields, count, row);
 
+	row->labelled = !i && strrchr(fields[0], ' ');
+	if (row->labelled)
+		fields[0] = strrchr(fields[0], ' ') + 1;
 	if (i + 2 >= count || !(is_number(fields[i]) || is_marker(fields[i])))
 		return false;
 	row->value = fields[i++];
@@ -207,7 +211,7 @@ static bool parse_csv_row(struct arena *scratch, const char *line, const char *s
 	       (!is_number(fields[i]) || (commas && i + 1 < count && strchr(fields[i + 1], '%'))))
 		i++;
 	if (i + 1 >= count || !is_number(fields[i + 1]))
-		return is_marker(row->value);
+		return is_marker(row->value) && !row->labelled;
 	row->running_ns = line_time(fields[i], 1);
 	row->share =
 		percentage(commas && !strchr(fields[i + 1], '.') && i + 2 < count
@@ -241,9 +245,21 @@ static bool parse_json_row(struct arena *scratch, const char *line, struct print
 	return row->value && row->event && *row->event;
 }
 
+/* With no command to say what -x was given, the mark after the first field may be it. */
+static const char *likely_separator(struct arena *scratch, const char *line)
+{
+	const char *end =
+		line + (after(line, "<not-") ? strcspn(line, ">") : strspn(line, DIGITS "."));
+
+	end += *line == '<' && *end;
+	return end > line && ispunct((unsigned char)*end) ? arena_strndup(scratch, end, 1) : NULL;
+}
+
 static int parse_row(struct reader *r, const char *line, struct printed_row *row)
 {
-	const char *const separators[] = { r->state.separator, ",", ";", "\t", "|", ":" };
+	const char *const separators[] = {
+		r->state.separator, ",", ";", "\t", "|", ":", likely_separator(&r->scratch, line)
+	};
 	const struct printed_row empty = { .share = UNKNOWN_SHARE };
 
 	*row = empty;
@@ -309,14 +325,26 @@ static int find_row(struct reader *r, const struct printed_row *printed, size_t 
 			    MAX_TOLD_EVENTS);
 	*index = run->rows.n;
 	PUSH(r->arena, run->rows,
-	     (struct told_row){ arena_strdup(r->arena, printed->event), FATE_REFUSED, UNKNOWN_SHARE,
-				0 });
+	     (struct told_row){ .event = arena_strdup(r->arena, printed->event),
+				.fate = FATE_REFUSED,
+				.share = UNKNOWN_SHARE });
 	return map_put(r->arena, &state->rows, arena_strdup(r->arena, key), *index);
+}
+
+/* CSV and JSON have no heading: another output begins where the first event is back after words. */
+static bool starts_again(const struct reader *r, const struct printed_row *printed)
+{
+	const struct told_run *run = reader_run(r);
+
+	return run && run->rows.n && !run->calls.n && (r->state.interrupted || printed->labelled) &&
+	       !r->state.in_table && !printed->stamp && !printed->where &&
+	       strcmp(run->rows.v[0].event, printed->event) == 0;
 }
 
 static int add_row(struct reader *r, const struct printed_row *printed)
 {
-	TRY(reader_continue_run(r, false));
+	TRY(reader_continue_run(r, starts_again(r, printed)));
+	r->state.interrupted = false;
 	TRY(rows_finish(r));
 	if (printed->no_cpus)
 		return 1;
@@ -330,6 +358,7 @@ static int add_row(struct reader *r, const struct printed_row *printed)
 							    : FATE_COUNTED,
 		.share = printed->share,
 	};
+	run->rows.v[r->state.last_index].has_count |= strpbrk(printed->value, "123456789") != NULL;
 	run->per_cpu |= printed->where && names_cpus(printed->where);
 	if (printed->stamp)
 		run->elapsed_ns = MAX(run->elapsed_ns, line_time(printed->stamp, NS_PER_S));
@@ -373,6 +402,8 @@ static int read_refusal(struct reader *r, const char *line)
 		{ "You may not have permission to collect", "", FAILED_PERMISSION },
 		{ "No permission to enable", "", FAILED_PERMISSION },
 		{ "Too many events are opened", "", FAILED_DESCRIPTORS },
+		{ "event syntax error: ", "", FAILED_SYNTAX },
+		{ "Cannot find metric or group ", "", FAILED_SYNTAX },
 	};
 	const char *level = after(line, "perf_event_paranoid setting is ");
 	struct told_run *run = reader_run(r);
@@ -385,8 +416,17 @@ static int read_refusal(struct reader *r, const char *line)
 	}
 	if (after(line, "Error:"))
 		line = skip_blanks(line + strlen("Error:"));
+	const bool awaited =
+		run && !r->state.ended && !run->rows.n && (run->command || run->calls.n);
+
+	/* A script may tell which command failed only after its message. */
+	if (!awaited && after(line, "Usage: perf stat [")) {
+		TRY(reader_begin_run(r));
+		reader_run(r)->failure = FAILED_SYNTAX;
+		return 1;
+	}
 	/* Only a run of perf stat is known to have failed so. */
-	if (!run || r->state.ended || run->rows.n || !(run->command || run->calls.n))
+	if (!awaited)
 		return 0;
 	for (size_t i = 0; i < COUNT_OF(messages); i++) {
 		if (after(line, messages[i].start) && strstr(line, messages[i].part)) {
@@ -431,5 +471,6 @@ int read_output(struct reader *r, const char *line)
 		return r->state.last.share >= 0;
 	}
 	r->state.in_table &= !after(line, "```");
+	r->state.interrupted |= isalpha((unsigned char)*line) || after(line, "# started on ");
 	return rows_finish(r);
 }

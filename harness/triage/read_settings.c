@@ -260,6 +260,21 @@ static int read_boot_and_lscpu(struct reader *r, const char *line)
 	return 0;
 }
 
+/* A condition or a question spoils only its own sentence. */
+static int read_sentences(struct reader *r, const strings *words)
+{
+	strings sentence = { .v = words->v };
+
+	for (size_t i = 0; i < words->n; i++) {
+		sentence.n++;
+		if (i + 1 < words->n && !strchr(".!?", words->v[i][strlen(words->v[i]) - 1]))
+			continue;
+		TRY(read_talk(r, &sentence));
+		sentence = (strings){ .v = words->v + i + 1 };
+	}
+	return 0;
+}
+
 int read_settings(struct reader *r, const char *line)
 {
 	strings words = { 0 };
@@ -272,5 +287,5 @@ int read_settings(struct reader *r, const char *line)
 	TRY(read_mentions(r, line));
 	TRY(strings_split(&r->scratch, &words, line, BLANKS ":,;()`*|=\""));
 	TRY(read_versions(r, &words));
-	return read_talk(r, &words);
+	return read_sentences(r, &words);
 }

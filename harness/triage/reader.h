@@ -20,6 +20,7 @@ struct known_task {
 /* Zeroed whenever a run begins. */
 struct run_state {
 	bool ended, in_table;
+	bool interrupted; /* words have come since the last row */
 	const char *separator; /* that of the command's -x, or NULL */
 
 	struct map places; /* from a row's place and event, to how often they have come up */

@@ -254,12 +254,13 @@ static int explain_run(struct triager *t, struct triaged_run *run)
 static int suggest_by_sight(struct triager *t, struct triaged_run *run)
 {
 	const struct triage_trial *trial = &run->trial;
-	bool idle = trial->way->waits, other_rows = false;
+	bool idle = trial->way->waits, other_rows = false, empty = false;
 
 	for (size_t i = 0; i < trial->pairings.n; i++) {
 		const struct pairing *p = &trial->pairings.v[i];
 
 		idle &= p->agrees || (p->told.fate == FATE_NEVER && p->told.share < 0);
+		empty |= p->empty;
 		other_rows |= p->at == SIZE_MAX && !run->told->failure && !trial->seen->failure;
 	}
 	if (idle)
@@ -271,6 +272,16 @@ static int suggest_by_sight(struct triager *t, struct triaged_run *run)
 		PUSH(t->arena, run->suggestions,
 		     "another command, or a perf with other tables: this one does not give those "
 		     "rows");
+	if (empty)
+		PUSH(t->arena, run->suggestions,
+		     ("a counter that runs and counts nothing, as under a hypervisor that only "
+		      "pretends to have a PMU, or through a fault of the chip: no scheduling does "
+		      "that"));
+	if (run->told->failure == FAILED_SYNTAX)
+		PUSH(t->arena, run->suggestions,
+		     ("a perf or a kernel that lacks one of these names: perf did not accept them, "
+		      "and "
+		      "so opened nothing"));
 	if (run->told->failure == FAILED_DESCRIPTORS)
 		PUSH(t->arena, run->suggestions,
 		     ("a limit on open files below the number of events times CPUs (--set "

@@ -19,6 +19,7 @@ struct pairing {
 	size_t at; /* the simulated row, or the call; SIZE_MAX if there is none */
 	double slack;
 	bool agrees;
+	bool empty; /* the report's row ran and counted nothing, which no such event does here */
 	bool routine; /* an open that succeeds on both sides, which is no outcome */
 };
 

@@ -56,6 +56,8 @@ static void expect_fate(struct yaml *expect, const struct pairing *p, const stru
 
 	if (same || !p->agrees)
 		yaml_add_string(expect, "status", fate_names[same ? seen->fate : p->told.fate]);
+	if (p && p->empty)
+		yaml_add_plain(expect, "value", "0");
 	if (same && seen->reason)
 		yaml_add_string(expect, "reason", reason_names[seen->reason]);
 	if (p && p->told.share >= 0 && (p->told.fate == FATE_MULTIPLEXED || !same))

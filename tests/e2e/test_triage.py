@@ -159,6 +159,18 @@ class WhatIsTried(TriageCase):
         self.triage(text.format(40, 60, "1.0"), "--set", "kernel=6.12", status=1)
         self.assertIn("chance", " ".join(self.reproduced(text.format(20, 80, "0.005"))["assumed"]))
 
+    def test_cycles_that_run_and_count_nothing(self):
+        text = "i7-6700\n$ perf stat -e {1},instructions {0}\n0 {1}\n5 instructions\n"
+        for target, event in ("./a", "cycles:u"), ("-a sleep 1", "cycles"):
+            answer = self.triage(text.format(target, event), status=1)
+            self.assertIn("runs and counts nothing", answer["suggestions"][0])
+        for target, event in ("./a", "cycles:G"), ("./a", "cache-misses"), ("-C 1 sleep 1", "cycles:u"), ("--all-user -a", "cycles"):
+            self.reproduced(text.format(target, event))
+
+    def test_a_list_that_perf_did_not_accept(self):
+        answer = self.triage("Gold 6338\n$ perf stat -e slots ./a\nevent syntax error: 'slots'\n", status=1)
+        self.assertIn("lacks one of these names", answer["suggestions"][0])
+
     def test_a_task_that_never_ran(self):
         answer = self.triage("i7-6700\n$ perf stat -e cycles -p $(pidof a) sleep 1\n<not counted> cycles\n", status=1)
         self.assertEqual(answer["suggestions"], ["a task or cgroup that never ran: those rows show no time enabled"])

@@ -39,6 +39,7 @@ static void commands(void **state)
 		"$ perf stat -e \"a,\nb\" ./x",
 		"When I run `perf stat \u2013e a,b ./x`, it's empty.",
 		"I use \"perf stat -e a,b ./x\" there",
+		"ERROR: Command \"perf stat -e \"a,b\" ./x\" failed with '1'",
 		"2024-05-01T12:00:00.1234567Z + perf stat -e a,b ./x",
 		"<pre>$ perf stat -e a,b ./x &amp;&amp; true</pre>",
 		"Content-Transfer-Encoding: quoted-printable\n\n$ perf stat -e a=2C=\nb ./x=20",
@@ -51,6 +52,11 @@ static void commands(void **state)
 		assert_string_equal(only_run(texts[i])->command, "perf stat -e a,b ./x");
 	assert_int_equal(only_run("# sudo -E taskset 0x30 perf stat ./x")->placement.cpu, 4);
 	assert_int_equal(read_text("perf stat shows 4 cycles\nwhen I use perf stat").runs.n, 0);
+	assert_int_equal(
+		only_run("Usage: perf stat [<options>]\nCommand `perf stat -e x` failed")->failure,
+		FAILED_SYNTAX);
+	assert_int_equal(only_run("Usage: perf stat [<options>]\n$ perf stat -e x")->failure,
+			 FAILED_NOT);
 	assert_non_null(only_run("5 cycles\n\nThat is from `perf stat -e cycles ./x`")->command);
 }
 
@@ -83,6 +89,9 @@ static void rows(void **state)
 		{ "S0;4;5;;cycles;web;1000;38,18;;", "cycles", 0.3818 },
 		{ "5\t\tcycles\t1000\t38.18", "cycles", 0.3818 },
 		{ "$ perf stat -x @@ ./x\n5@@@@cycles@@1000@@38.18", "cycles", 0.3818 },
+		{ "1.000100000'CPU3'5''cycles'1000'38.18''", "cycles", 0.3818 },
+		{ "<not counted>@@cycles@0@0.00@@", "cycles", 0 },
+		{ "before:  5,,cycles,1000,38.18,,", "cycles", 0.3818 },
 		{ "<not counted>,,cycles,0,100.00,,", "cycles", UNKNOWN_SHARE },
 		{ "{\"cpu\" : \"1\", \"counter-value\" : \"5,0\", \"event\" : \"cycles\", "
 		  "\"pcnt-running\" : 38,18, }",
@@ -100,6 +109,10 @@ static void rows(void **state)
 				 run->rows.v->event, run->rows.v->share);
 	}
 	assert_int_equal(read_text("4 cores\n2 files, changed\n1,2,3,4,5\n").runs.n, 0);
+	assert_int_equal(read_text("It says <not counted>, sadly, cycles too\n").runs.n, 0);
+	assert_int_equal(only_run("5,,cycles,9,50.00\n,,,,1,x\n5,,cycles,9,50.00")->rows.n, 2);
+	assert_int_equal(read_text("5,,cycles,9,50.00\nand again\n5,,cycles,9,50.00").runs.n, 2);
+	assert_int_equal(read_text("try 1 5,,cycles,9,50.00\ntry 2 5,,cycles,9,50.00").runs.n, 2);
 	assert_int_equal(only_run("1.996,75 msec task-clock")->enabled_ns, 1996750 * NS_PER_US);
 	assert_int_equal(only_run("5 cycles\n2,50 +- 0,01 seconds time elapsed")->elapsed_ns,
 			 2500 * NS_PER_MS);
@@ -276,6 +289,7 @@ static void settings(void **state)
 		{ "$ sudo sysctl -w kernel.nmi_watchdog=0", FACT_WATCHDOG, 0 },
 		{ "nmi_watchdog: 1\nI then disabled the NMI watchdog.", FACT_WATCHDOG, 0 },
 		{ "The NMI watchdog is off.", FACT_WATCHDOG, 0 },
+		{ "It fails when I add one. The watchdog is off. Why?", FACT_WATCHDOG, 0 },
 		{ "$ echo 0 > /proc/sys/kernel/nmi_watchdog\nbash: Permission denied",
 		  FACT_WATCHDOG, UNSTATED },
 		{ "(echo 0 > /proc/sys/kernel/nmi_watchdog as root)", FACT_WATCHDOG, UNSTATED },
