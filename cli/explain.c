@@ -95,6 +95,7 @@ static int explain(struct explain_job *job, struct call *call)
 	} else {
 		job->model.highest_cpu = request_highest_cpu(&request);
 		TRY(model_load(&job->model, &request.options, &call->diag));
+		cli_print_notes(&call->arena, &job->model.faults);
 		cli_print_notes(&call->arena, &job->model.notes);
 		TRY(explain_stat(&call->arena, &job->model, &request, &job->explanation,
 				 &call->diag));

@@ -351,6 +351,7 @@ static int list(struct call *call, struct model *model, const struct options *op
 			     .miss.typed = options->words.n ? options->words.v[0] : "" };
 
 	TRY(model_load(model, options, &call->diag));
+	cli_print_notes(l.arena, &model->faults);
 	cli_print_notes(l.arena, &model->notes);
 	TRY(find_metrics(&l, &call->diag));
 	if (options_get(options, "check"))

@@ -273,6 +273,8 @@ static int count(struct stat_command *stat, struct call *call)
 		print_notes(stat, &stat->setup.model.notes);
 	TRY(selection_build(&stat->selection, &call->arena, stat->setup.catalog, request, diag));
 	TRY(open_output(stat, diag));
+	if (!stat->notes_would_mix)
+		print_notes(stat, &stat->setup.model.faults);
 	const int planned = option(stat, "plan") || option(stat, "goal")
 				    ? follow_plan(stat, &call->arena, diag)
 				    : 0;

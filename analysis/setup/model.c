@@ -4,6 +4,7 @@
 #include "analysis/setup/replay.h"
 #include "analysis/setup/tables.h"
 #include "core/base/file.h"
+#include "core/machine/check.h"
 #include "host/capture.h"
 #include "host/host.h"
 
@@ -194,6 +195,18 @@ static int grow_to_fit(struct model *model, struct diag *diag)
 	return machine_load(&model->machine, &model->source, diag);
 }
 
+/* Answers from a file that cannot be right must not look sure. */
+static int find_faults(struct model *model)
+{
+	struct check_report report = { .arena = &model->arena };
+
+	if (model->captured || !model->machine || place_is_builtin(model->machine->tree->place))
+		return 0;
+	TRY(machine_check(model->machine, &report));
+	model->faults = report.warnings;
+	return 0;
+}
+
 int model_load(struct model *model, const struct options *options, struct diag *diag)
 {
 	model->source = (struct machine_source){ .name = options_get(options, "machine") };
@@ -202,6 +215,7 @@ int model_load(struct model *model, const struct options *options, struct diag *
 		TRY(capture_source(model, diag));
 	TRY(machine_load(&model->machine, &model->source, diag));
 	TRY(grow_to_fit(model, diag));
+	TRY(find_faults(model));
 	model->catalog = (struct catalog){ .machine = model->machine,
 					   .events_dir = tables_find(&model->arena, options) };
 	if (model->captured)

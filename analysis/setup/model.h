@@ -15,6 +15,7 @@ struct model {
 	struct catalog catalog;
 	bool captured; /* it is the real machine's likeness: no --machine was given */
 	strings notes; /* what its user should know, such as what capturing could not learn */
+	strings faults; /* why a user's file cannot be right, as `machines --check` says */
 
 	/* What it was made from, for model_vary(). */
 	struct machine_source source;

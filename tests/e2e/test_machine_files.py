@@ -105,6 +105,14 @@ class Check(Files):
     def check(self, text, status, options=""):
         return self.run_pmusim(f"machines --check {self.write('m.yaml', text)} {options}", status).stdout
 
+    def test_commands_that_use_such_a_file_warn_too(self):
+        for parent in TINY, "extends: intel-skylake\npmus:\n  cpu:\n":
+            path = self.write("m.yaml", parent + "    constraints+: [{event: 0xcd, counters: 7}]\n")
+            for command in "stat", "explain", "plan":
+                self.assertRegex(self.run_pmusim(f"{command} --machine {path} -e cycles").stderr, r"m.yaml:\d+:\d+: warning: .* counter 7")
+            self.assertNotIn("warning", self.run_pmusim(f"stat -x, --machine {path} -e cycles").stderr)
+        self.assertNotIn("warning", self.run_pmusim("stat --machine skylake --set pmus.cpu=null -e cs").stderr)
+
     def test_every_built_in_machine_is_clean(self):
         lines = self.run_pmusim("machines --check").stdout.splitlines()
         self.assertEqual(sorted(lines), sorted(f"{path.stem}: ok" for path in (ROOT / "machines").glob("*.yaml")))
