@@ -4,6 +4,7 @@
 #include "core/base/quote.h"
 #include "harness/scenario/generate.h"
 #include "host/capture.h"
+#include "host/host.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -97,6 +98,7 @@ static int validate_generated(struct validate_job *job, struct arena *arena, uin
 		.hints = host->model,
 		.seed = seed,
 		.change_system = job->runner.change_system,
+		.one_task = !host_can_fork(job->runner.host.backend),
 	};
 
 	TRY(scenario_generate(arena, &generation, number, &text));

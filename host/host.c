@@ -194,7 +194,7 @@ static int do_fork(struct backend *self, const struct task_spec *spec)
 {
 	struct host *host = host_of(self);
 
-	if (host->tasks.clock_folder || spec->pid || spec->foreign)
+	if (!host_can_fork(self) || spec->pid || spec->foreign)
 		return -ENOSYS;
 	return workers_fork(&host->workers, spec->parent == getpid() ? 0 : spec->parent,
 			    spec->thread);
@@ -314,6 +314,11 @@ void host_share_through(struct backend *backend, struct backend *sharing)
 void host_watch_interrupt(struct backend *backend, const volatile sig_atomic_t *flag)
 {
 	host_of(backend)->tasks.interrupt = flag;
+}
+
+bool host_can_fork(struct backend *backend)
+{
+	return !host_of(backend)->tasks.clock_folder;
 }
 
 void host_allow_changes(struct backend *backend)

@@ -28,6 +28,9 @@ uint64_t host_preempted_ns(struct backend *backend);
  */
 void host_allow_changes(struct backend *backend);
 
+/* Not under exec's virtual clock, where time passes for one task at once. */
+bool host_can_fork(struct backend *backend);
+
 /* Ends the tasks that `fork` made, and undoes those changes. Freeing the backend does so too. */
 int host_restore(struct backend *backend, struct diag *diag);
 

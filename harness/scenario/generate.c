@@ -147,18 +147,18 @@ static const struct pmu *choose_pmu(const struct machine *machine, size_t number
 	return *count ? cores[number % *count] : NULL;
 }
 
-static void make_core_test(struct draft *d, size_t round, bool change_system)
+static void make_core_test(struct draft *d, size_t round, const struct generation *generation)
 {
 	enum { CAPACITY_EVERY = 5, ROUNDS_TO_COVER = 8, CONTEXTS_EVERY = 7 };
-	const bool privileged = change_system && may_count_cpus(d->machine);
+	const bool privileged = generation->change_system && may_count_cpus(d->machine);
 
 	if (d->cpu != cpuset_next(&d->machine->hardware.online, -1))
 		draft_step(d, "migrate", "%d", d->cpu);
 	if (d->pmu && round % CAPACITY_EVERY == 0)
 		make_capacity_test(d, round / CAPACITY_EVERY, ROUNDS_TO_COVER);
-	else if (round % CONTEXTS_EVERY == 1)
+	else if (round % CONTEXTS_EVERY == 1 && !generation->one_task)
 		generate_tasks(d);
-	else if (round % CONTEXTS_EVERY == 4 && privileged)
+	else if (round % CONTEXTS_EVERY == 4 && privileged && !generation->one_task)
 		generate_cgroups(d);
 	else if (round % ((size_t)2 * CONTEXTS_EVERY) == 6 && privileged &&
 		 cpuset_count(&d->machine->hardware.online) > 2)
@@ -189,7 +189,7 @@ int scenario_generate(struct arena *arena, const struct generation *generation, 
 	if (uncore)
 		make_uncore_test(&d, uncore);
 	else
-		make_core_test(&d, number / MAX(pmus, 1), generation->change_system);
+		make_core_test(&d, number / MAX(pmus, 1), generation);
 	*text = yaml_text(root);
 	return arena_status(arena, 0);
 }

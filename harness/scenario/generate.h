@@ -11,6 +11,7 @@ struct generation {
 	const struct machine *hints;
 	uint64_t seed;
 	bool change_system; /* also make scenarios with cgroups and hotplug */
+	bool one_task; /* the backend cannot start others */
 };
 
 /* Gives scenario `number` of the seed's sequence as YAML. */

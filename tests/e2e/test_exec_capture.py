@@ -18,7 +18,7 @@ class Captured(Case):
     def test_a_wrong_machine_file_is_caught_and_shrunk(self):
         true = self.run_pmusim("machines --merged intel-icelake").stdout
         for old, new in [("counters: 8", "counters: 9"), ("0x48..0x56, counters: 0-3", "0x48..0x56, counters: 0-4"),
-                         ("      - {event: 0x32, counters: 0-3}\n", "")]:
+                         ("\n    - {event: 0x32, counters: 0-3}\n", "\n")]:
             with self.subTest(new):
                 self.assertIn(old, true)
                 wrong, out = self.write("wrong.yaml", true.replace(old, new)), self.dir / "out.yaml"

@@ -1,10 +1,12 @@
 """The installed perf, PAPI and lscpu under exec, and the files that they go by."""
+import json
 import re
 import shlex
 
-from common import REFERENCE, csv_rows, main
+from common import ROOT, csv_rows, main
 from exec_common import ExecCase, confined, needs
 
+PMUS = "/sys/bus/event_source/devices"
 SIX = "{r76,rc0,rc1,rc2,rc3,rc4}"
 SEVEN_WEAK = "{r76,rc0,rc1,rc2,rc3,rc4,rc5}:W"
 
@@ -161,16 +163,19 @@ class OtherTools(ExecCase):
         self.assertNotIn("vendor_id", text)
 
     def test_files_match_the_real_kernels(self):
-        if not (REFERENCE / "machines").is_dir():
-            self.skipTest(f"{REFERENCE}/machines is absent")
-        for folder in sorted((REFERENCE / "machines").iterdir()):
+        for folder in sorted((ROOT / "tests" / "recordings" / "facts").iterdir()):
             with self.subTest(folder.name):
                 shown = self.files(folder.name, "/sys/bus/event_source", "/sys/devices/system/cpu")
                 lines = ((folder / "sysfs.txt").read_text() + (folder / "topology.txt").read_text()).splitlines()
                 real = dict(line.split(": ", 1) for line in lines if line.startswith("/sys"))
                 self.assertEqual({path: (shown.get(path), text) for path, text in real.items()
                                   if shown.get(path) != text}, {})
-                self.assertEqual([path for path in shown if "event_source" in path and path not in real], [])
+                # The rest is what real chips have and the recording's emulator lacked.
+                listed = json.loads(self.run_pmusim(f"list --machine {folder.name} --json").stdout)["events"]
+                unrecorded = {f"{PMUS}/{event['pmu']}/events/{event['name']}" for event in listed if event.get("not_recorded")}
+                self.assertEqual([path for path in shown if path.startswith(PMUS) and path not in real
+                                  and f"{PMUS}/{path.split('/')[5]}/type" in real
+                                  and re.sub(r"\.(scale|unit|per-pkg|snapshot)$", "", path) not in unrecorded], [])
 
 
 ConfinedPerf = confined(Perf)
