@@ -32,8 +32,8 @@ def tools():
 
 @functools.cache
 def obstacle():
-    if os.uname().machine != "x86_64":
-        return "exec runs only on x86-64"
+    if not (BUILD / "exec").is_dir():
+        return "exec runs only on x86-64 and arm64"
     done = subprocess.run([tools() / "pmusim", "exec", "--doctor"], capture_output=True, text=True,
                           **AS_USER)
     refused = [line for line in done.stdout.splitlines() if line.startswith("escort") and " no " in line]
