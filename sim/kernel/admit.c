@@ -55,8 +55,14 @@ static int check_levels(const struct checks *c)
 		return refuse(c->miss, -EACCES, REASON_PERMISSION,
 			      "perf_event_paranoid is above 2, where Debian and Ubuntu refuse "
 			      "every event");
-	if (!attr->exclude_kernel || attr->text_poke || kernel_frames)
+	if (!attr->exclude_kernel || attr->text_poke)
 		TRY(check_may_see_kernel(c->sim, c->privileged, c->miss));
+	if (kernel_frames && check_may_see_kernel(c->sim, c->privileged, c->miss))
+		return refuse(
+			c->miss, -EACCES, REASON_PERMISSION,
+			"its call chains include the kernel, which needs perf_event_paranoid at "
+			"1 or below; exclude_callchain_kernel (perf's --user-callchains) would be "
+			"allowed");
 	if (attr->namespaces && !c->privileged)
 		return refuse(c->miss, -EACCES, REASON_PERMISSION,
 			      "records of namespaces need privilege");

@@ -73,6 +73,28 @@ class Calls(ExecCase):
         self.assertEqual(done.stdout, "0\n")
         self.assertIn("--first-fd 0", done.stderr)
 
+    def test_descriptors_at_any_number(self):
+        self.check("low-numbers")
+
+    def test_an_event_is_sent_to_another_process(self):
+        self.check("passing", "")
+
+    def test_the_program_attaches_to_its_child(self):
+        self.assertEqual(self.exec("-- client attaching").stderr, "")
+
+    def test_faults_and_switches_are_the_programs_own(self):
+        faults, switches = map(int, self.exec("-- client software-counts").stdout.split())
+        self.assertIn(faults, range(300, 320))
+        self.assertIn(switches, range(18, 60))
+        self.write("load.yaml", "workload: {rates: {page-faults: 0}}\n")
+        self.assertEqual(self.exec("--workload load.yaml -- client software-counts").stdout.split()[0], "0")
+
+    def test_a_trap_is_not_the_programs_time(self):
+        self.assertLess(int(self.exec("-- client cost-of-sleep").stdout), 20000)
+
+    def test_threads_have_their_own_bursts(self):
+        self.assertEqual(self.exec("--clock virtual -- client seconds-of-threads").stdout.split(), ["1", "9", "9"])
+
     def test_only_descendants_can_be_counted(self):
         done = self.exec(f"-- client open-on {os.getpid()}")
         self.assertEqual(done.stdout, "ESRCH\n")
@@ -194,6 +216,12 @@ class Usage(Case):
             f"{zen} --inject EIO,cpu=4 true": "from 0 to 3",
             f"{zen} --inject EIO,config=x true": "whole number",
             f"{zen} --inject EIO,pmu=amd_dd true": "'amd_df'",
+            f"{zen} --inject EIO,nth=3-2 true": "a range such as",
+            f"{zen} --inject EIO,call=raed true": "'read'",
+            f"{zen} --rival-at 1s true": "FROM[..UNTIL]=EVENTS",
+            f"{zen} --rival-at 1s..soon=cycles true": "--rival-at:1:5:",
+            f"{zen} --rival-at 2s..1s=cycles true": "later than it comes",
+            f"{zen} --rival-at 1s=cyclez true": "'cycles'",
             f"{zen} --trace {self.dir}/no/trace true": "cannot write",
         }.items():
             with self.subTest(args):

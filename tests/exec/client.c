@@ -126,7 +126,6 @@ int main(int argc, char **argv)
 	} programs[] = {
 		{ "silent-zero", silent_zero },
 		{ "four-opens", four_opens },
-
 		{ "count", count_once },
 		{ "low-copy", read_low_copy },
 		{ "errors", check_errors },
@@ -142,6 +141,24 @@ int main(int argc, char **argv)
 		{ "real-time", check_real_time },
 		{ "signal-storm", check_signal_storm },
 		{ "blocking-calls", check_blocking_calls },
+		{ "neglected-rings", check_neglected_rings },
+		{ "signal-flood", check_signal_flood },
+		{ "scribbled-pages", check_scribbled_pages },
+		{ "wakeups", check_wakeups },
+		{ "multiplexed-samples", check_multiplexed_samples },
+		{ "records", print_records },
+		{ "real-samples", check_real_samples },
+		{ "rdpmc", check_rdpmc },
+		{ "refusals", check_refusals },
+		{ "passing", check_passing },
+		{ "low-numbers", check_low_numbers },
+		{ "attaching", check_attaching },
+		{ "software-counts", print_software_counts },
+		{ "cost-of-sleep", print_cost_of_sleep },
+		{ "seconds-of-threads", print_seconds_of_threads },
+		{ "calls", print_calls },
+		{ "trial", try_group },
+		{ "empty-group", measure_with_empty_group },
 	};
 
 	if (argc == 3 && strcmp(argv[1], "open-on") == 0) {

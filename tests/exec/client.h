@@ -10,6 +10,13 @@
 #include <unistd.h>
 
 #define MS UINT64_C(1000000)
+#define PAGE ((size_t)4096)
+
+#ifdef __x86_64__
+#define IS_X86 true
+#else
+#define IS_X86 false
+#endif
 
 #define CHECK(condition) check((condition), #condition, __FILE__, __LINE__)
 #define CHECK_FAILS(call, err) CHECK((call) == -1 && errno == (err))
@@ -35,6 +42,9 @@ struct times read_times(int fd);
 uint64_t use_clock(const char *name);
 void wait_for_success(pid_t child);
 
+/* Uses this much of the host's CPU time. */
+void spin(uint64_t length);
+
 void check_errors(void);
 void check_groups(void);
 void check_descriptors(void);
@@ -48,5 +58,23 @@ void check_affinity(void);
 void check_real_time(void);
 void check_signal_storm(void);
 void check_blocking_calls(void);
+void check_neglected_rings(void);
+void check_signal_flood(void);
+void check_scribbled_pages(void);
+void check_wakeups(void);
+void check_multiplexed_samples(void);
+void print_records(void);
+void check_real_samples(void);
+void check_rdpmc(void);
+void check_refusals(void);
+void check_passing(void);
+void check_low_numbers(void);
+void check_attaching(void);
+void print_software_counts(void);
+void print_cost_of_sleep(void);
+void print_seconds_of_threads(void);
+void print_calls(void);
+void try_group(void);
+void measure_with_empty_group(void);
 
 #endif

@@ -13,8 +13,6 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
-enum { PAGE = 4096 };
-
 void check_errors(void)
 {
 	struct {

@@ -131,7 +131,7 @@ static uint64_t time_on(clockid_t clock)
 	return (uint64_t)now.tv_sec * 1000 * MS + (uint64_t)now.tv_nsec;
 }
 
-static void spin(uint64_t length)
+void spin(uint64_t length)
 {
 	const uint64_t end = time_on(CLOCK_THREAD_CPUTIME_ID) + length;
 

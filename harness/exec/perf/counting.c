@@ -161,6 +161,9 @@ static int serve_ioctl(void *self, const struct trap *trap)
 		return set_flag(trap, event, number == FIONBIO ? O_NONBLOCK : O_ASYNC);
 	const int result = request(service, trap, event);
 
+	if (result >= 0 && (number == PERF_EVENT_IOC_ENABLE || number == PERF_EVENT_IOC_DISABLE))
+		verdict_note_control(event, number == PERF_EVENT_IOC_ENABLE,
+				     trap->tracee->task->usage.run_ns);
 	FOR_EACH_SIBLING(member, event) {
 		note_state(service, member);
 		if (number == PERF_EVENT_IOC_RESET &&

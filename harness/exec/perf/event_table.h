@@ -16,6 +16,10 @@ struct event_standing {
 	bool was_enabled, was_read, ran, reported;
 	bool starved; /* at its last read */
 	bool evicted; /* it ran, and a later read found it in the error state */
+	/* Of a leader: whether it was enabled, disabled and then read once, as empty. */
+	enum { TRIAL_NONE, TRIAL_ENABLED, TRIAL_DISABLED, TRIAL_READ } trial;
+	uint64_t trial_ns; /* its caller's CPU time at the first step, and then that until the
+			      second */
 	enum reason reason;
 	char *why;
 	uint64_t why_enabled_ns;

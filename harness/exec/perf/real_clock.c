@@ -34,8 +34,13 @@ struct timetable {
 
 static int look(struct real_clock *clock, struct served_task *task, bool waits, uint64_t now_ns)
 {
-	if (!task || !task->tracee->pid ||
-	    !usage_look(task, clock->events, waits, now_ns, clock->scratch) || task->active)
+	if (!task || !task->tracee->pid)
+		return 0;
+	const uint64_t before_ns = task->usage.run_ns;
+	const bool ran = usage_look(task, clock->events, waits, now_ns, clock->scratch);
+
+	clock->run_ns += task->usage.run_ns - before_ns;
+	if (!ran || task->active)
 		return 0;
 	PUSH(&clock->tasks->arena, clock->tasks->active, task);
 	task->active = true;

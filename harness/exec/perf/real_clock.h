@@ -24,6 +24,7 @@ struct real_clock {
 	struct visits *visits;
 	struct arena *scratch;
 	uint64_t started_ns, synced_ns, swept_ns; /* on the host's clock */
+	uint64_t run_ns; /* the CPU time of all threads, as far as it has been seen */
 };
 
 void real_clock_sync(struct real_clock *clock, const struct focus *focus);

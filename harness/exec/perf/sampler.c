@@ -53,8 +53,16 @@ static bool deliver(void *self, const struct notice *notice)
 			service_note(service, event_table_mark_stale(&service->events, event));
 		return false;
 	}
-	if (service->ended || (!service->signals_left && notice->kind != NOTICE_HUP))
+	if (service->ended)
 		return false;
+	if (!service->signals_left && notice->kind != NOTICE_HUP) {
+		if (notice->kind == NOTICE_TRAP || (event && signal_is_wanted(event)))
+			limits_meet(&service->traps->limits,
+				    "overflows come faster than their signals can be delivered, so "
+				    "some "
+				    "send none; a longer period avoids that");
+		return false;
+	}
 	if (notice->kind == NOTICE_TRAP)
 		sent = task && signal_trap(task->tracee, notice->attr, notice->address);
 	else

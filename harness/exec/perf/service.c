@@ -5,8 +5,12 @@
 
 #define JUST_NOW_NS (10 * NS_PER_MS)
 
-/* More would only queue up behind a handler that has not run yet. */
-enum { SIGNALS_AT_ONCE = 64, VIRTUAL_SIGNALS_AT_ONCE = 16384 };
+/*
+ * A signal costs its thread a stop for the tracer, and that time makes further overflows. So that
+ * the program gets on, signals are earned by CPU time, and only so many can be saved up.
+ */
+#define NS_A_SIGNAL (100 * NS_PER_US)
+enum { SIGNALS_AT_ONCE = 256, VIRTUAL_SIGNALS_AT_ONCE = 16384 };
 
 void service_init(struct service *service, const struct service_setup *setup, struct traps *traps)
 {
@@ -26,6 +30,7 @@ void service_init(struct service *service, const struct service_setup *setup, st
 		.verdict.sim = sim,
 		.trace = { setup->trace, sim },
 		.first_stamp = arch_time_stamp(),
+		.signals_left = SIGNALS_AT_ONCE,
 	};
 	event_table_init(&service->events, sim);
 }
@@ -79,9 +84,9 @@ static void end_ring(struct service *service, struct shared_ring *ring)
 static void settle(struct service *service)
 {
 	for (struct held_file *file; (file = holders_take_released(&service->events.holders));) {
-		struct served_event *event = file->is_pipe ? file->owner : NULL;
+		struct served_event *event = file->owner;
 
-		if (!event)
+		if (!file->is_pipe)
 			end_ring(service, file->owner);
 		else if (!event->mappings)
 			close_event(service, event);
@@ -100,6 +105,20 @@ void service_end(struct service *service)
 	service->ended = true;
 }
 
+/* An event of a whole CPU overflows while the program sleeps too. */
+static void earn_signals(struct service *service)
+{
+	const struct real_clock *clock = &service->real_clock;
+	const uint64_t worked = (clock->run_ns - service->earned_run_ns) / NS_A_SIGNAL,
+		       waited = (clock->synced_ns - service->earned_ns) / NS_A_SIGNAL;
+
+	service->earned_run_ns += worked * NS_A_SIGNAL;
+	service->earned_ns += waited * NS_A_SIGNAL;
+	service->signals_left =
+		MIN(service->signals_left + (service->events.nr_whole_cpus ? waited : worked),
+		    SIGNALS_AT_ONCE);
+}
+
 /* Virtual time passes after a close, however soon that is seen; real time has passed before it. */
 void service_sync(struct service *service, const struct focus *focus)
 {
@@ -108,7 +127,7 @@ void service_sync(struct service *service, const struct focus *focus)
 		settle(service);
 		virtual_clock_sync(&service->virtual_clock, focus->caller);
 	} else {
-		service->signals_left = SIGNALS_AT_ONCE;
+		earn_signals(service);
 		real_clock_sync(&service->real_clock, focus);
 		settle(service);
 	}

@@ -42,6 +42,8 @@ struct service {
 	uint64_t first_stamp; /* the host's time stamp counter at the start */
 	struct position_needs position_needs;
 	size_t signals_left; /* before the program has run again */
+	uint64_t earned_ns,
+		earned_run_ns; /* the host's time and CPU time that have paid for those */
 	bool signalled; /* ever */
 	size_t in_flight; /* events that were sent through a socket and have not arrived */
 	int stranger; /* the task that stands for every process outside the program, or 0 */

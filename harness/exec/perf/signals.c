@@ -33,6 +33,11 @@ static long band_of(int code)
 	return code == POLL_HUP ? POLLHUP | POLLERR : POLLERR;
 }
 
+bool signal_is_wanted(const struct served_event *event)
+{
+	return event->status_flags & O_ASYNC && event->owner.pid;
+}
+
 /* With no F_SETSIG it is a plain SIGIO, which says nothing about its cause. */
 bool signal_owner(const struct tracees *tracees, const struct served_event *event, int code)
 {
@@ -40,7 +45,7 @@ bool signal_owner(const struct tracees *tracees, const struct served_event *even
 	siginfo_t info;
 	bool sent = false;
 
-	if (!(event->status_flags & O_ASYNC) || !owner->pid)
+	if (!signal_is_wanted(event))
 		return false;
 	memset(&info, 0, sizeof(info));
 	info.si_signo = event->signal ? event->signal : SIGIO;

@@ -30,6 +30,18 @@ static int note_counted(struct verdict *verdict, const struct served_event *even
 	return map_put(&verdict->arena, &verdict->known, pid_key(&verdict->arena, event->pid), 0);
 }
 
+/* The program saw that a pinned group got no counter, and has one that does in its place. */
+static void note_retry(struct verdict *verdict, const struct served_event *event)
+{
+	for (size_t i = 0; event->attr.pinned && i < verdict->findings.n; i++) {
+		struct finding *finding = &verdict->findings.v[i];
+
+		if (finding->tried && finding->pid == event->pid &&
+		    strcmp(finding->tried, event->name) == 0)
+			finding->fails = false;
+	}
+}
+
 static int keep_cause(struct verdict *verdict, struct served_event *event, uint64_t enabled_ns)
 {
 	struct event_standing *standing = &event->standing;
@@ -68,8 +80,25 @@ static int assess(struct verdict *verdict, struct served_event *event, bool in_e
 	return 0;
 }
 
+void verdict_note_control(struct served_event *event, bool enable, uint64_t cpu_ns)
+{
+	struct event_standing *standing = &event->standing;
+
+	if (enable) {
+		standing->trial = TRIAL_ENABLED;
+		standing->trial_ns = cpu_ns;
+	} else if (standing->trial == TRIAL_ENABLED) {
+		standing->trial = TRIAL_DISABLED;
+		standing->trial_ns = cpu_ns ? cpu_ns - standing->trial_ns : UINT64_MAX;
+	}
+}
+
 int verdict_note_read(struct verdict *verdict, struct served_event *event, int bytes)
 {
+	event->standing.trial =
+		event->standing.trial == TRIAL_DISABLED && !bytes ? TRIAL_READ : TRIAL_NONE;
+	if (bytes)
+		note_retry(verdict, event);
 	FOR_EACH_SIBLING(member, event) {
 		if (member != event && !(event->attr.read_format & PERF_FORMAT_GROUP))
 			continue;
@@ -128,26 +157,33 @@ static int record(struct verdict *verdict, struct arena *arena, const char *name
 		  const struct served_event *event)
 {
 	const struct event_standing *standing = &event->standing;
-	const char *subject =
-		arena_printf(arena, "%s %s", names, what_happened(verdict, arena, event));
-	const char *key = arena_printf(arena, "%s %d %d", subject, standing->reason,
-				       standing->reason == REASON_WRONG_CPU ? event->pid : 0);
+	const struct served_event *leader = event->leader;
+	const bool tried = fails(standing) && leader->standing.trial == TRIAL_READ;
+	const char *outcome = what_happened(verdict, arena, event);
+	const char *key =
+		arena_printf(arena, "%s %s %d %d %d", names, outcome, standing->reason, tried,
+			     standing->reason == REASON_WRONG_CPU || tried ? event->pid : 0);
 	const char *why = had_no_chance(standing) && standing->reason != REASON_IDLE_CGROUP
 				  ? "its task did not run while it was enabled"
 				  : standing->why;
 	size_t index;
 
-	if (map_get(&verdict->known, key, &index)) {
-		verdict->findings.v[index].groups++;
-		return 0;
+	if (!map_get(&verdict->known, key, &index)) {
+		index = verdict->findings.n;
+		PUSH(&verdict->arena, verdict->findings,
+		     (struct finding){ arena_strdup(&verdict->arena, names),
+				       arena_strdup(&verdict->arena, outcome),
+				       arena_strdup(&verdict->arena, why),
+				       tried ? arena_strdup(&verdict->arena, leader->name) : NULL,
+				       had_no_chance(standing) ? REASON_NONE : standing->reason,
+				       .pid = event->pid });
+		TRY(map_put(&verdict->arena, &verdict->known, arena_strdup(&verdict->arena, key),
+			    index));
 	}
-	PUSH(&verdict->arena, verdict->findings,
-	     (struct finding){ arena_strdup(&verdict->arena, subject),
-			       arena_strdup(&verdict->arena, why),
-			       had_no_chance(standing) ? REASON_NONE : standing->reason,
-			       fails(standing), event->pid, 1 });
-	return map_put(&verdict->arena, &verdict->known, arena_strdup(&verdict->arena, key),
-		       verdict->findings.n - 1);
+	verdict->findings.v[index].groups++;
+	verdict->findings.v[index].fails |=
+		fails(standing) && !(tried && leader->standing.trial_ns < TRIAL_NS);
+	return 0;
 }
 
 /* The members that nobody read fare as the ones that were, and are named with them. */
@@ -201,7 +237,9 @@ int verdict_report(const struct verdict *verdict, struct arena *arena, strings *
 		if (finding->reason == REASON_WRONG_CPU &&
 		    map_get(&verdict->known, pid_key(arena, finding->pid), &unused))
 			continue;
-		text_add(&line, "%s", finding->subject);
+		text_add(&line, "%s %s", finding->names,
+			 finding->tried && !finding->fails ? "was tried, read as empty and dropped"
+							   : finding->outcome);
 		if (finding->groups > 1)
 			text_add(&line, " (opened %zu times)", finding->groups);
 		if (finding->reason)

@@ -7,7 +7,9 @@
 
 /* Groups that fared alike. */
 struct finding {
-	const char *subject, *why;
+	const char *names, *outcome, *why;
+	const char
+		*tried; /* the name of its leader, while it may yet turn out to have been a trial */
 	enum reason reason;
 	bool fails;
 	int pid;
@@ -20,6 +22,9 @@ struct verdict {
 	VEC(struct finding) findings;
 	struct map known; /* a finding's key, or the pid of a task that a bound event did count */
 };
+
+/* `cpu_ns` is the CPU time that the caller has had on the host, or 0 under the virtual clock. */
+void verdict_note_control(struct served_event *event, bool enable, uint64_t cpu_ns);
 
 /* After the program has read this event, which gave `bytes`. */
 int verdict_note_read(struct verdict *verdict, struct served_event *event, int bytes);

@@ -1,0 +1,79 @@
+"""Sampling under exec: rings, signals, rdpmc, and perf's profiles."""
+import re
+import shutil
+
+from common import BUILD, main
+from exec_common import ExecCase, confined, needs
+
+CLOCKS = "--clock real", "--clock virtual"
+SAMPLE, FORK, SWITCH = "9", "7", "14"
+
+
+class Rings(ExecCase):
+    def test_each_wait_reports_a_wakeup_once(self):
+        self.exec("--clock virtual -- client wakeups")
+
+    def test_a_multiplexed_event_samples_only_on_its_counter(self):
+        self.exec("--clock virtual -- client multiplexed-samples")
+
+    def test_virtual_records_are_the_same_in_every_run(self):
+        one, two = (self.exec("--clock virtual -- client records").stdout for _ in range(2))
+        self.assertEqual(one, two)
+        self.assertLessEqual({SAMPLE, FORK, SWITCH}, {line.split()[0] for line in one.splitlines()})
+
+    def test_samples_hold_the_real_program(self):
+        self.exec("-- client real-samples")
+        self.assertIn("no escort", self.exec("--no-escort -- client neglected-rings").stderr)
+
+    def test_rdpmc_through_rotation(self):
+        self.assertEqual(self.exec("--no-rdpmc -- client rdpmc").stdout, "not offered\n")
+        self.assertEqual(self.exec("--no-escort -- client rdpmc").stdout, "not offered\n")
+        for clock in CLOCKS:
+            if self.exec(f"{clock} -- client rdpmc").stdout:
+                self.skipTest("this host does not make rdpmc fault")
+
+    def test_what_is_refused_gets_one_message(self):
+        self.assertEqual([line.split()[1] for line in self.exec("-- client refusals").stderr.splitlines()],
+                         ["tracepoints", "breakpoints", "AUX", "BPF"])
+
+
+class Misuse(ExecCase):
+    def test_a_period_of_one_and_rings_that_are_never_emptied(self):
+        self.options["env"]["ASAN_OPTIONS"] = "detect_leaks=0:quarantine_size_mb=0"  # which would look like growth
+        for clock in CLOCKS:
+            before, after = map(int, self.exec(f"{clock} -- client neglected-rings").stdout.split())
+            self.assertLess(after - before, 2048, clock)
+
+    def test_a_signal_for_every_cycle(self):
+        for clock in CLOCKS:
+            self.assertIn("a longer period", self.exec(f"{clock} -- client signal-flood").stderr)
+
+    def test_scribbled_pages(self):
+        for clock in CLOCKS:
+            self.exec(f"{clock} -- client scribbled-pages")
+
+
+@needs("perf")
+class Perf(ExecCase):
+    def test_the_profile_is_true(self):
+        work = shutil.copy(BUILD / "tests" / "exec_work", self.dir)
+        self.exec(f"-- perf record -q -N -o perf.data -e cycles -g {work} profiled")
+        report = self.call(["perf", "report", "-i", "perf.data", "--stdio", "--no-children", "-g", "folded,0,caller,count"]).stdout
+        self.assertAlmostEqual(float(re.search(r"([\d.]+)%.*most_of_the_time", report)[1]), 90, delta=8)
+        self.assertIn("main;most_of_the_time", report)
+
+    def test_call_chains_without_privilege(self):
+        record = "--set paranoid=2 --trace trace -- perf record -q -N -o perf.data -e cycles:u -g"
+        self.exec(f"{record} true", status=255)
+        self.assertIn("--user-callchains", [line["why"] for line in self.trace() if line["call"] == "open"][-1])
+        self.exec(f"{record} --user-callchains true")
+
+    def test_branch_stacks(self):
+        self.exec("--clock virtual --burst 10ms -- perf record -q -N -o perf.data -e branches -c 1000000 -b true", "intel-skylake")
+        self.assertIn("branch stack: nr:32", self.call(["perf", "report", "-i", "perf.data", "-D"]).stdout)
+
+
+ConfinedRings = confined(Rings)
+
+if __name__ == "__main__":
+    main()
