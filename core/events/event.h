@@ -62,9 +62,6 @@ int event_list_add(struct event_list *list, const char *text, struct place place
 /* Adds a copy of a warning unless it is already there. */
 int event_list_warn(struct event_list *list, const char *warning);
 
-/* The end of the group that starts at `leader`. */
-size_t event_list_group_end(const struct event_list *list, size_t leader);
-
 /* The hardware PMU that a group runs on; else its leader's. */
 const struct pmu *event_list_group_pmu(const struct event_list *list, size_t leader);
 

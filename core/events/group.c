@@ -39,15 +39,6 @@ int event_list_link_twins(const struct event_list *list, size_t **next)
 	return 0;
 }
 
-size_t event_list_group_end(const struct event_list *list, size_t leader)
-{
-	size_t end = leader + 1;
-
-	while (end < list->events.n && list->events.v[end].leader == leader)
-		end++;
-	return end;
-}
-
 static bool is_hardware(const struct event *event)
 {
 	return event->pmu && !pmu_is_software(event->pmu);

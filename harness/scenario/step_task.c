@@ -71,8 +71,7 @@ int step_fork(struct check *c)
 					.name = c->step->name };
 
 	TRY(check_cpu(c));
-	const int pid = play->sim ? sim_task_fork(play->sim, &spec)
-				  : play->backend->ops->fork(play->backend, &spec);
+	const int pid = play->backend->ops->fork(play->backend, &spec);
 
 	c->own->handle = MAX(pid, -1);
 	return check_result(c, pid < 0 ? pid : place(play, pid, c->step->cpu));
@@ -80,19 +79,16 @@ int step_fork(struct check *c)
 
 int step_exec(struct check *c)
 {
-	struct play *play = c->play;
+	struct backend *backend = c->play->backend;
 
-	return check_result(c, play->sim
-				       ? sim_task_exec(play->sim, pid_of(c), NULL)
-				       : play->backend->ops->exec(play->backend, pid_of(c), NULL));
+	return check_result(c, backend->ops->exec(backend, pid_of(c), NULL));
 }
 
 int step_exit(struct check *c)
 {
-	struct play *play = c->play;
+	struct backend *backend = c->play->backend;
 
-	return check_result(c, play->sim ? sim_task_exit(play->sim, pid_of(c))
-					 : play->backend->ops->exit(play->backend, pid_of(c)));
+	return check_result(c, backend->ops->exit(backend, pid_of(c)));
 }
 
 int step_join(struct check *c)

@@ -260,5 +260,15 @@ class SharedCounters(SimulatedCase):
         self.assertIn("too many clients", self.stat("--bpf-counters -a -e " + "r11," * 39, status=255))
 
 
+class Hybrid(SimulatedCase):
+    machine = "intel-alderlake"
+
+    def test_merged_rows_are_the_sums_of_both_kinds_of_core(self):
+        apart = self.column(self.rows("-a -e cycles --duration 1s"), "count")
+        merged = self.column(self.rows("-a -e cycles --hybrid-merge --duration 1s"), "event", "count")
+        self.assertEqual(len(apart), 2)
+        self.assertEqual(merged, [("cycles", sum(apart))])
+
+
 if __name__ == "__main__":
     main()

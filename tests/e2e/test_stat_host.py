@@ -53,6 +53,21 @@ class Host(Case):
         self.assert_touches(self.rows("--", *command)[0]["count"], 2)
         self.assert_touches(self.rows("-i", "--", *command)[0]["count"], 1)
 
+    def test_the_command_can_switch_counting_through_control(self):
+        orders, answers = self.dir / "orders", self.dir / "answers"
+        os.mkfifo(orders)
+        os.mkfifo(answers)
+        command = python(f"""
+orders, answers = open({str(orders)!r}, "wb", 0), open({str(answers)!r}, "rb", 0)
+for order in b"enable", b"disable one", b"disable", b"enable one":
+    touch()
+    orders.write(order + b"\\n")
+    assert answers.read(5).startswith(b"ack")
+""")
+        rows = self.rows("-e", "faults/name=one/u", "-D", "-1", "--control", f"fifo:{orders},{answers}", "--", *command)
+        self.assert_touches(rows[0]["count"], 2)
+        self.assert_touches(rows[1]["count"], 1)
+
     def test_the_commands_status_and_streams_are_its_own(self):
         done = self.run_pmusim(["stat", "-e", "faults:u", "sh", "-c", "cat; exit 7"], 7, input="through")
         self.assertEqual(done.stdout, "through")

@@ -87,3 +87,35 @@ steps:
   - {close: leader}
   - {enable: member, whole_group: true}
   - {read: member, expect: {value: 0}}
+---
+name: a topdown metric event is in error for good once `slots` is closed
+machine: intel-icelake
+steps:
+  - {open: slots, event: slots}
+  - {open: metric, event: topdown-retiring, group: slots}
+  - {run: 10ms}
+  - {close: slots}
+  - {enable: metric}
+  - {read: metric, expect: {eof: true, reason: needs-leader}}
+---
+name: a software group that gains a hardware member goes back to what attr.disabled says
+machine: amd-zen2
+set: {call_cost: 0}
+steps:
+  - {open: leader, event: page-faults}
+  - {open: member, event: context-switches, group: leader, attr: {disabled: true}}
+  - {enable: member}
+  - {run: 100ms}
+  - {open: hardware, event: instructions, group: leader}
+  - {run: 1s}
+  - {read: member, expect: {enabled: 100ms}}
+---
+name: before Linux 6.2, a group with both kinds of core opens, runs on neither, and takes no more
+machine: intel-alderlake
+set: {kernel: 6.1}
+steps:
+  - {open: big, event: cpu_core/cycles/}
+  - {open: small, event: cpu_atom/cycles/, group: big}
+  - {open: third, event: cpu_core/branches/, group: big, expect: {error: EINVAL, reason: mixed-pmus}}
+  - {run: 100ms}
+  - {read: small, expect: {status: never, reason: mixed-pmus}}

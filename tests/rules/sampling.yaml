@@ -156,3 +156,33 @@ steps:
   - {sleep: 1ms}
   - {samples: task, expect: {records: {switch: 2}}}
   - {samples: cpu, expect: {records: {switch_cpu_wide: 2}}}
+---
+name: a watermark's next wake-up is counted from the mark, and not from the record that passed it
+machine: amd-zen2
+set: {call_cost: 0}
+steps:
+  - {open: a, event: task-clock, attr: {sample_period: 1000000, watermark: true, wakeup_watermark: 80}}
+  - {run: 20ms}
+  - {poll: a, expect: {wakeup: true}}
+  - {run: 1ms}
+  - {poll: a, expect: {wakeup: true}}
+---
+name: a counter is throttled even while its samples reach nobody
+machine: amd-zen2
+set: {call_cost: 0}
+workload: {rates: {instructions: 1e9}}
+steps:
+  - {open: a, event: instructions, attr: {sample_period: 1000}}
+  - {map: a, pages: none}
+  - {run: 1s}
+  - {read: a, expect: {value: 100M..101M}}
+---
+name: a child samples with the period that its parent has now
+machine: amd-zen2
+set: {call_cost: 0}
+steps:
+  - {open: a, event: task-clock, cpu: 0, attr: {sample_period: 1000000, inherit: true}}
+  - {period: a, value: 100000}
+  - {fork: child, cpu: 0}
+  - {sleep: 10ms}
+  - {samples: a, expect: {count: 100}}

@@ -128,3 +128,14 @@ steps:
   - {read: switches, expect: {value: 2}}
   - {read: in_user, expect: {value: 0}}
   - {read: moves, expect: {value: 1}}
+---
+name: a group cannot be read once it has changed since a fork, even back to what it was
+machine: amd-zen2
+steps:
+  - {open: leader, event: cycles, attr: {inherit: true, read_format: GROUP}}
+  - {fork: child}
+  - {open: late, event: branches, group: leader, attr: {inherit: true}}
+  - {close: late}
+  - {read: leader, expect: {error: ECHILD}}
+  - {exit: child}
+  - {read: leader}

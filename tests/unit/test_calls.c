@@ -71,6 +71,35 @@ static void a_shared_counter_follows_threads_and_not_children(void **state)
 	caller_end(&caller);
 }
 
+/* perf's leader program does not look at the error of its read. */
+static void a_shared_counter_in_error_repeats_its_last_slice(void **state)
+{
+	struct open_call call = { .attr = { .config = PERF_COUNT_HW_REF_CPU_CYCLES,
+					    .read_format = FORMAT_TIMES,
+					    .pinned = 1,
+					    .disabled = 1 },
+				  .pid = -1,
+				  .group = -1 };
+	struct caller caller;
+	uint64_t words[3];
+
+	(void)state;
+	caller_start(&caller, "intel-skylake", NULL);
+	const struct backend_ops *ops = caller.backend->ops;
+	const int older = ops->open(caller.backend, &call);
+
+	call.attr.disabled = 0;
+	const int shared = ops->open_shared(caller.backend, &call);
+
+	assert_ok(ops->control(caller.backend, shared, CONTROL_ENABLE, false), NULL);
+	caller_run(&caller, NS_PER_S);
+	assert_ok(ops->read(caller.backend, shared, words, sizeof(words)), NULL);
+	assert_ok(ops->control(caller.backend, older, CONTROL_ENABLE, false), NULL);
+	assert_ok(ops->read(caller.backend, shared, words, sizeof(words)), NULL);
+	assert_int_equal(words[2], 2 * NS_PER_S);
+	caller_end(&caller);
+}
+
 static void prctl_reaches_the_events_that_its_thread_opened(void **state)
 {
 	struct caller caller;
@@ -177,6 +206,7 @@ int main(void)
 		cmocka_unit_test(a_groups_read_may_have_16_kib),
 		cmocka_unit_test(x86_goes_back_to_two_overlapping_choices_and_no_more),
 		cmocka_unit_test(a_shared_counter_follows_threads_and_not_children),
+		cmocka_unit_test(a_shared_counter_in_error_repeats_its_last_slice),
 		cmocka_unit_test(prctl_reaches_the_events_that_its_thread_opened),
 		cmocka_unit_test(other_requests_fail_as_in_the_kernel),
 		cmocka_unit_test(a_cpumask_follows_hotplug),
