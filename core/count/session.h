@@ -62,14 +62,14 @@ struct session {
 	bool keep_limits; /* the process is someone else's: its descriptor limit stays */
 
 	struct outcome *outcomes;
-	struct site *sites;
+	struct site *sites; /* target by target, the order in which calls are made */
 	uint64_t *buffer;
 	size_t buffer_bytes;
 };
 
 static inline struct site *session_site(const struct session *session, size_t event, size_t target)
 {
-	return &session->sites[event * session->targets.n + target];
+	return &session->sites[target * session->list->events.n + event];
 }
 
 static inline uint64_t session_read_format(const struct session *session, size_t leader)

@@ -146,22 +146,24 @@ static int prepare(struct session *s, struct diag *diag)
 	return 0;
 }
 
+static void close_site(struct session *s, struct site *site)
+{
+	if (site->handle >= 0)
+		s->backend->ops->close(s->backend, site->handle);
+	site->handle = -1;
+}
+
 static void close_event(struct session *s, size_t e)
 {
-	for (size_t t = 0; t < s->targets.n; t++) {
-		struct site *site = session_site(s, e, t);
-
-		if (site->handle >= 0)
-			s->backend->ops->close(s->backend, site->handle);
-		site->handle = -1;
-	}
+	for (size_t t = 0; t < s->targets.n; t++)
+		close_site(s, session_site(s, e, t));
 }
 
 void session_close(struct session *s)
 {
 	/* Members first, so that none is left to lead itself. */
-	for (size_t e = s->sites ? s->list->events.n : 0; e-- > 0;)
-		close_event(s, e);
+	for (size_t i = s->sites ? s->list->events.n * s->targets.n : 0; i-- > 0;)
+		close_site(s, &s->sites[i]);
 }
 
 static struct open_call call_for(const struct session *s, size_t e, size_t t)
