@@ -328,6 +328,14 @@ void stat_end(struct stat_run *run)
 	stop_task(run);
 }
 
+static int word_failed_call(const struct session *session, int err, struct diag *diag)
+{
+	if (err >= 0 || !session->failed_verb)
+		return err;
+	return FAIL_AS(err, diag, NOWHERE, "cannot %s %.200s: %s", session->failed_verb,
+		       session->list->events.v[session->failed_event].name, strerror(-err));
+}
+
 int stat_run_all(struct stat_run *run, struct diag *diag)
 {
 	const bool forever = run->request->forever && !run->unattended;
@@ -336,8 +344,8 @@ int stat_run_all(struct stat_run *run, struct diag *diag)
 		stat_end(run);
 		if (run->hooks)
 			TRY(run->hooks->before(run, diag));
-		TRY(stat_begin(run, diag));
-		TRY(stat_complete(run));
+		TRY(word_failed_call(&run->session, stat_begin(run, diag), diag));
+		TRY(word_failed_call(&run->session, stat_complete(run), diag));
 		if (run->hooks)
 			TRY(run->hooks->after(run, diag));
 	}

@@ -24,12 +24,21 @@ int session_store(const struct session *s, size_t leader, size_t target, const u
 	return 0;
 }
 
+static int note_failure(struct session *s, size_t leader, const char *verb, int err)
+{
+	if (err < 0) {
+		s->failed_verb = verb;
+		s->failed_event = leader;
+	}
+	return err;
+}
+
 static int read_group(struct session *s, size_t leader, size_t t)
 {
 	const int handle = session_site(s, leader, t)->handle;
+	const int bytes = s->backend->ops->read(s->backend, handle, s->buffer, s->buffer_bytes);
 
-	return session_store(s, leader, t, s->buffer,
-			     s->backend->ops->read(s->backend, handle, s->buffer, s->buffer_bytes));
+	return note_failure(s, leader, "read", session_store(s, leader, t, s->buffer, bytes));
 }
 
 static bool leads(const struct session *s, size_t e, size_t t)
@@ -51,8 +60,12 @@ static int control_group(struct session *s, size_t leader, size_t t, enum contro
 	/* A shared counter is credited in slices; a read ends the one in progress. */
 	if (s->list->events.v[leader].shared)
 		TRY(read_group(s, leader, t));
-	return s->backend->ops->control(s->backend, session_site(s, leader, t)->handle, op,
-					op == CONTROL_RESET);
+	return note_failure(s, leader,
+			    op == CONTROL_ENABLE    ? "enable"
+			    : op == CONTROL_DISABLE ? "disable"
+						    : "reset",
+			    s->backend->ops->control(s->backend, session_site(s, leader, t)->handle,
+						     op, op == CONTROL_RESET));
 }
 
 int session_control(struct session *s, enum control op)

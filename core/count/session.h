@@ -65,6 +65,8 @@ struct session {
 	struct site *sites; /* target by target, the order in which calls are made */
 	uint64_t *buffer;
 	size_t buffer_bytes;
+	const char *failed_verb; /* of the last call on an open event that failed, or NULL */
+	size_t failed_event;
 };
 
 static inline struct site *session_site(const struct session *session, size_t event, size_t target)

@@ -236,8 +236,9 @@ static int fail_descriptors(const struct session *s, struct diag *diag)
 	return FAIL_AS(-ECANCELED, diag, NOWHERE,
 		       "too many open files (EMFILE): these events need %zu descriptors beside "
 		       "those that are open already, and the limit is %" PRIu64
-		       ". Raise it with `ulimit -n`, or count fewer events or CPUs",
-		       needed, s->backend->machine->limits.descriptors_hard);
+		       ". Raise it with `ulimit -n`%s, or count fewer events or CPUs",
+		       needed, s->backend->machine->limits.descriptors_hard,
+		       s->witness ? " (here, --set descriptors=N)" : "");
 }
 
 static int fail_shared(const struct session *s, const struct event *event, int err,

@@ -9,6 +9,19 @@
 
 enum { MAX_SETTING_DEPTH = 8 };
 
+/* Where no PMU is named `cpu`, the word means every core PMU. Returns the first from `entry` on. */
+static const struct node *next_core_pmu(const struct node *entry)
+{
+	for (; entry; entry = entry->next) {
+		const struct node *driver = node_get(entry, "driver");
+
+		if (driver && driver->kind == NODE_SCALAR &&
+		    (strcasecmp(driver->text, "x86") == 0 || strcasecmp(driver->text, "arm") == 0))
+			return entry;
+	}
+	return NULL;
+}
+
 /* The entry under `pmus` that a setting's first word means; a box stands for its whole family. */
 static const char *pmu_entry(const struct node *root, const char *word)
 {
@@ -26,7 +39,7 @@ static const char *pmu_entry(const struct node *root, const char *word)
 }
 
 static int setting_path(struct arena *arena, const struct node *root, const struct node *setting,
-			strings *path, struct diag *diag)
+			strings *path, const struct node **core, struct diag *diag)
 {
 	const struct place place = node_key_place(setting);
 	strings words = { 0 };
@@ -35,7 +48,11 @@ static int setting_path(struct arena *arena, const struct node *root, const stru
 	if (!words.n || !words.v[0] || words.n > MAX_SETTING_DEPTH)
 		return FAIL(diag, place, "'%.200s' is not a setting", setting->key);
 	const char *entry = words.n > 1 ? pmu_entry(root, words.v[0]) : NULL;
+	const struct node *pmus = node_get(root, "pmus");
 
+	if (!entry && words.n > 1 && strcasecmp(words.v[0], "cpu") == 0 && pmus &&
+	    pmus->kind == NODE_MAP && (*core = next_core_pmu(pmus->first)))
+		entry = (*core)->key;
 	if (entry && word_choose(words.v[0], machine_keys, "setting", place, diag) < 0) {
 		TRY(overlay_check_pmu_key(arena, words.v[1], "PMU setting", place, diag));
 		PUSH(arena, *path, "pmus");
@@ -43,7 +60,6 @@ static int setting_path(struct arena *arena, const struct node *root, const stru
 	} else if (words.n > 1 &&
 		   word_choose(words.v[0], machine_keys, "setting", place, diag) < 0) {
 		struct near_miss miss = { .typed = words.v[0] };
-		const struct node *pmus = node_get(root, "pmus");
 
 		FOR_EACH_CHILD(pmu, pmus)
 			near_miss_offer(&miss, pmu->key ? pmu->key : "");
@@ -70,9 +86,10 @@ int setting_as_layer(struct arena *arena, const struct node *root, const struct 
 		     const struct node **layer, struct diag *diag)
 {
 	strings path = { 0 };
+	const struct node *core = NULL;
 	struct node *chain;
 
-	TRY(setting_path(arena, root, setting, &path, diag));
+	TRY(setting_path(arena, root, setting, &path, &core, diag));
 	ALLOC(arena, chain, path.n + 1);
 	for (size_t i = 0; i <= path.n; i++) {
 		chain[i] = *setting;
@@ -82,6 +99,14 @@ int setting_as_layer(struct arena *arena, const struct node *root, const struct 
 			chain[i].kind = NODE_MAP;
 			chain[i].first = &chain[i + 1];
 		}
+	}
+	while (core && (core = next_core_pmu(core->next))) {
+		struct node *another;
+
+		ALLOC(arena, another, 1);
+		*another = chain[2];
+		another->key = core->key;
+		chain[2].next = another;
 	}
 	*layer = chain;
 	return 0;

@@ -33,9 +33,10 @@ static int parse_pmu(const struct machine *machine, const char *name, struct pla
 	struct near_miss miss = { .typed = name };
 
 	fault->pmu = machine_pmu_named(machine, name);
+	fault->any_core = !fault->pmu && strcasecmp(name, "cpu") == 0;
 	for (size_t i = 0; i < machine->hardware.pmus.n; i++)
 		near_miss_offer(&miss, machine->hardware.pmus.v[i].name);
-	return fault->pmu ? 0 : FAIL_UNKNOWN(diag, place, "PMU", &miss);
+	return fault->pmu || fault->any_core ? 0 : FAIL_UNKNOWN(diag, place, "PMU", &miss);
 }
 
 static int parse_nth(struct arena *arena, const char *value, struct place place,
@@ -143,13 +144,15 @@ static bool name_matches(const char *pattern, const char *name)
 const struct fault *faults_strike(struct faults *faults, enum fault_call call,
 				  const struct perf_event_attr *attr, int cpu, const char *name)
 {
+	const struct pmu *pmu = faults->all.n ? machine_pmu_for(faults->machine, attr, cpu) : NULL;
 	struct fault *struck = NULL;
 
 	for (size_t i = 0; i < faults->all.n; i++) {
 		struct fault *fault = &faults->all.v[i];
 
 		if ((fault->call != call && (fault->call != FAULT_IOCTL || call < FAULT_IOCTL)) ||
-		    (fault->pmu && fault->pmu != machine_pmu_for(faults->machine, attr, cpu)) ||
+		    (fault->pmu && fault->pmu != pmu) ||
+		    (fault->any_core && (!pmu || !pmu_is_core(pmu))) ||
 		    (fault->has_cpu && fault->cpu != cpu) ||
 		    (fault->has_config && fault->config != attr->config) ||
 		    (fault->event && !name_matches(fault->event, name)))

@@ -25,6 +25,7 @@ struct fault {
 	uint64_t first, last; /* which of the matches, from 1 */
 	const char *event; /* a pattern, or NULL */
 	const struct pmu *pmu; /* or NULL */
+	bool any_core; /* `cpu`, on a machine whose core PMUs have other names */
 	bool has_cpu, has_config;
 	int cpu;
 	uint64_t config;
