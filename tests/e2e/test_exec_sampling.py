@@ -25,6 +25,12 @@ class Rings(ExecCase):
         self.exec("-- client real-samples")
         self.assertIn("no escort", self.exec("--no-escort -- client neglected-rings").stderr)
 
+    def test_no_signal_follows_munmap(self):
+        self.exec("-q -- client late-signals")
+
+    def test_names_reach_the_ring(self):
+        self.assertEqual(self.exec("-- client names").stdout.split(), ["by-file", "by-call", "anon_inode:[perf_event]"])
+
     def test_rdpmc_through_rotation(self):
         self.assertEqual(self.exec("--no-rdpmc -- client rdpmc").stdout, "not offered\n")
         self.assertEqual(self.exec("--no-escort -- client rdpmc").stdout, "not offered\n")

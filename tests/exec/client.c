@@ -148,6 +148,8 @@ int main(int argc, char **argv)
 		{ "multiplexed-samples", check_multiplexed_samples },
 		{ "records", print_records },
 		{ "real-samples", check_real_samples },
+		{ "late-signals", check_late_signals },
+		{ "names", print_names },
 		{ "rdpmc", check_rdpmc },
 		{ "refusals", check_refusals },
 		{ "passing", check_passing },

@@ -65,6 +65,8 @@ void check_wakeups(void);
 void check_multiplexed_samples(void);
 void print_records(void);
 void check_real_samples(void);
+void check_late_signals(void);
+void print_names(void);
 void check_rdpmc(void);
 void check_refusals(void);
 void check_passing(void);

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/select.h>
 #include <sys/syscall.h>
 
@@ -294,13 +295,19 @@ void print_records(void)
 
 static uint64_t inner_frame, return_address;
 
+/* It makes no system call: a busy host deschedules threads there, and so they are found there. */
+__attribute__((noinline)) static void leaf(void)
+{
+	__asm__ volatile("");
+}
+
 __attribute__((noinline)) static void inner(void)
 {
 	inner_frame = (uintptr_t)__builtin_frame_address(0);
 	return_address = (uintptr_t)__builtin_return_address(0);
 	for (volatile int i = 0; i < 4000000; i++)
 		;
-	spin(0); /* so that it is no leaf, which may go without a frame */
+	leaf(); /* so that it is no leaf, which may go without a frame */
 }
 
 static bool holds(const uint64_t *words, size_t count, uint64_t wanted)
@@ -349,6 +356,55 @@ void check_real_samples(void)
 		}
 	}
 	CHECK(whole >= WANTED && whole > all / 2);
+}
+
+static const volatile struct perf_event_mmap_page *watched;
+
+static void read_the_ring(int signal)
+{
+	(void)signal;
+	signals_seen += watched->data_head > 0;
+}
+
+/* Overflows that were due before munmap() would kill this, if their signals came after it. */
+void check_late_signals(void)
+{
+	struct perf_event_attr attr = sampler(100 * 1000, PERF_SAMPLE_IP);
+
+	attr.wakeup_events = 1;
+	CHECK(signal(SIGIO, read_the_ring) != SIG_ERR);
+	for (int round = 0; round < 10; round++) {
+		const struct ring ring = open_ring(attr, 8, PROT_READ);
+
+		watched = ring.page;
+		CHECK(fcntl(ring.fd, F_SETOWN, getpid()) == 0 &&
+		      fcntl(ring.fd, F_SETFL, O_ASYNC) == 0);
+		for (signals_seen = 0; !signals_seen;)
+			;
+		spin(MS / 5);
+		CHECK(munmap(ring.page, ring.size + PAGE) == 0 && close(ring.fd) == 0);
+	}
+}
+
+/* Prints the name in each COMM and MMAP record. */
+void print_names(void)
+{
+	const struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					      .size = sizeof(attr),
+					      .config = PERF_COUNT_SW_DUMMY,
+					      .comm = 1,
+					      .mmap = 1 };
+	const struct ring ring = open_ring(attr, 4, PROT_READ | PROT_WRITE);
+	FILE *comm = fopen("/proc/self/comm", "w");
+	struct record record = { 0 };
+
+	CHECK(comm && fputs("by-file", comm) >= 0 && fclose(comm) == 0);
+	CHECK(prctl(PR_SET_NAME, "by-call") == 0);
+	CHECK(mmap(NULL, ring.size + PAGE, PROT_READ | PROT_EXEC, MAP_SHARED, ring.fd, 0) !=
+	      MAP_FAILED);
+	stop(&ring);
+	while (take(&ring, &record))
+		puts((const char *)&record.words[record.header.type == PERF_RECORD_COMM ? 1 : 4]);
 }
 
 /* The reading that the kernel's header describes. */

@@ -25,6 +25,9 @@ int sideband_attach(struct service *service);
 /* After an exec, when the simulator knows of it. */
 void sideband_report_all(struct service *service, const struct tracee *tracee);
 
+/* After a ring has been mapped, which takes calls of our own. */
+void sideband_report_ring(struct service *service, const struct tracee *tracee, uint64_t address);
+
 /* An open of a path that the machine lacks: a file of the virtual clock, or -ENOENT. */
 int lifecycle_open_missing(struct service *service, const struct trap *trap, const char *path,
 			   const char *clock_folder, uint64_t flags);

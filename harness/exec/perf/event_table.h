@@ -37,6 +37,8 @@ struct served_event {
 
 	struct held_file pipe; /* its `fd` is -1 once the program has no descriptor left */
 	size_t mappings;
+	const struct held_file *ring; /* while it has mappings */
+	uint64_t quiet_until_ns; /* of the program's CPU time: see service_may_signal() */
 	int writer; /* or -1 */
 	bool readable, stale; /* `stale`: the pipe may not show what the simulator would say */
 

@@ -123,7 +123,7 @@ static void read_news(struct holders *holders)
 	}
 }
 
-static bool is_held(const struct held_file *file)
+bool held_file_is_held(const struct held_file *file)
 {
 	struct flock lock = { .l_type = F_WRLCK };
 
@@ -136,7 +136,7 @@ struct held_file *holders_take_released(struct holders *holders)
 	if (holders->news)
 		read_news(holders);
 	for (struct held_file *file = holders->first_doubted; file; file = file->next_doubted) {
-		if (!is_held(file)) {
+		if (!held_file_is_held(file)) {
 			holders_remove(holders, file);
 			return file;
 		}

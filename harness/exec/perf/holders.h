@@ -34,6 +34,9 @@ struct held_file *holders_find(const struct holders *holders, bool is_pipe, ino_
 /* Removes a file that the program holds no more, and returns it; NULL if there is none. */
 struct held_file *holders_take_released(struct holders *holders);
 
+/* Asks now, without waiting for inotify. */
+bool held_file_is_held(const struct held_file *file);
+
 /* Another description: for ourselves, or to hand out. */
 int held_file_reopen(const struct held_file *file, int flags);
 int held_file_share(const struct held_file *file);

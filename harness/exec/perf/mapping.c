@@ -94,6 +94,8 @@ static int serve_mmap(void *self, const struct trap *trap)
 	trace_call(&service->trace, trap->tracee, "mmap", event, (int)MIN(result, 0));
 	if (result < 0)
 		return (int)result;
+	if (trap->args[ARG_PROTECTION] & PROT_EXEC || service->events.nr_data_maps)
+		sideband_report_ring(service, trap->tracee, (uint64_t)result);
 	sampler_publish(service);
 	return remote_release(service->traps, result);
 }

@@ -21,6 +21,8 @@ struct arrears {
 	uint64_t run_ns, minor_faults, major_faults, sleeps, preemptions;
 };
 
+enum { TASK_NAME_BYTES = 16 };
+
 struct served_task {
 	struct tracee *tracee;
 	int placed_on; /* a CPU, or -1 */
@@ -43,6 +45,10 @@ struct served_task {
 		int fd; /* it leads to an event's ring for now */
 		int pipe; /* what is to be put back there */
 	} swap;
+	struct {
+		pid_t tid; /* the thread whose name it has just opened for writing, or 0 */
+		char before[TASK_NAME_BYTES];
+	} renaming;
 };
 
 typedef VEC(struct served_task *) served_tasks;

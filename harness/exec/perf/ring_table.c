@@ -87,7 +87,9 @@ int ring_table_map(struct ring_table *rings, struct served_event *event,
 	if (!ring)
 		TRY(ring_new(rings, event->handle, call->length, &ring));
 	*out = ring;
-	return add_user(rings, ring, event, call);
+	TRY(add_user(rings, ring, event, call));
+	event->ring = &ring->memfd;
+	return 0;
 }
 
 void ring_table_end(struct ring_table *rings, struct shared_ring *ring,

@@ -66,7 +66,8 @@ static bool deliver(void *self, const struct notice *notice)
 	if (notice->kind == NOTICE_TRAP)
 		sent = task && signal_trap(task->tracee, notice->attr, notice->address);
 	else
-		sent = event && signal_owner(&service->traps->tracees, event, code);
+		sent = event && signal_is_wanted(event) && service_may_signal(service, event) &&
+		       signal_owner(&service->traps->tracees, event, code);
 	service->signals_left -= sent && service->signals_left;
 	service->signalled |= sent;
 	return sent;

@@ -10,6 +10,7 @@
  * the program gets on, signals are earned by CPU time, and only so many can be saved up.
  */
 #define NS_A_SIGNAL (100 * NS_PER_US)
+#define QUIET_NS NS_PER_MS
 enum { SIGNALS_AT_ONCE = 256, VIRTUAL_SIGNALS_AT_ONCE = 16384 };
 
 void service_init(struct service *service, const struct service_setup *setup, struct traps *traps)
@@ -75,9 +76,12 @@ static void close_event(void *self, struct served_event *event)
 /* To map an event is to read it. */
 static void end_ring(struct service *service, struct shared_ring *ring)
 {
-	for (const struct ring_user *user = ring->users; user; user = user->next)
+	for (const struct ring_user *user = ring->users; user; user = user->next) {
 		if (user->event->standing.was_enabled)
 			service_note(service, verdict_note_read(&service->verdict, user->event, 1));
+		user->event->ring = NULL;
+		user->event->quiet_until_ns = service->real_clock.run_ns + QUIET_NS;
+	}
 	ring_table_end(&service->rings, ring, close_event, service);
 }
 
@@ -119,6 +123,19 @@ static void earn_signals(struct service *service)
 		    SIGNALS_AT_ONCE);
 }
 
+/*
+ * Under the real clock an overflow is found a little late. Its signal must not follow munmap(), or
+ * the handler would read a ring that has gone, on the way to close().
+ */
+bool service_may_signal(const struct service *service, const struct served_event *event)
+{
+	if (service->setup.virtual_clock)
+		return true;
+	if (event->ring)
+		return held_file_is_held(event->ring);
+	return event->pid == -1 || service->real_clock.run_ns >= event->quiet_until_ns;
+}
+
 /* Virtual time passes after a close, however soon that is seen; real time has passed before it. */
 void service_sync(struct service *service, const struct focus *focus)
 {
@@ -139,7 +156,9 @@ void service_note_closes(struct service *service)
 	service->events.holders.news = true;
 	if (service->setup.virtual_clock)
 		return;
-	if (real_now() - service->real_clock.synced_ns > JUST_NOW_NS)
+	if (service->events.nr_sampling && service->rings.all.n)
+		service_catch_up(service, NULL); /* it may be munmap(), which is not trapped */
+	else if (real_now() - service->real_clock.synced_ns > JUST_NOW_NS)
 		service_sync(service, &(struct focus){ 0 });
 	else
 		settle(service);

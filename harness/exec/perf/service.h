@@ -90,4 +90,6 @@ void service_note(struct service *service, int err);
 #define SERVICE_ADD_ROUTES(service, table) \
 	routes_add(&(service)->traps->routes, (table), COUNT_OF(table), (service))
 
+bool service_may_signal(const struct service *service, const struct served_event *event);
+
 #endif

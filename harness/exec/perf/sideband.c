@@ -1,13 +1,16 @@
 /* Tells the simulator of the program's mappings and names, for the records that describe them. */
 #include "harness/exec/perf/calls.h"
+#include "harness/exec/trap/descriptors.h"
 #include "harness/exec/trap/remote.h"
 
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-
-enum { NAME_BYTES = 16 };
 
 /* Addresses differ from run to run, so the virtual clock's records leave mappings out. */
 static bool wants_mappings(const struct service *service, const struct tracee *tracee)
@@ -35,7 +38,9 @@ static bool parse_mapping(const char *line, struct mapped_file *file)
 	file->minor = (uint32_t)strtoul(at + (*at == ':'), &at, 16);
 	file->inode = strtoull(at, &at, 10);
 	at += strspn(at, " ");
-	file->name = *at ? at : NULL;
+	file->name = descriptor_number_in(at, DESCRIPTOR_RING) >= 0 ? "anon_inode:[perf_event]"
+		     : *at					    ? at
+								    : NULL;
 	return true;
 }
 
@@ -58,6 +63,12 @@ void sideband_report_all(struct service *service, const struct tracee *tracee)
 {
 	if (wants_mappings(service, tracee))
 		report(service, tracee, 0, INT64_MAX); /* above that is only the kernel's own */
+}
+
+void sideband_report_ring(struct service *service, const struct tracee *tracee, uint64_t address)
+{
+	if (wants_mappings(service, tracee))
+		report(service, tracee, address, address + 1);
 }
 
 static void on_return(void *self, const struct trap *trap, int64_t result)
@@ -84,7 +95,7 @@ static int serve_new_code(void *self, const struct trap *trap)
 static int serve_rename(void *self, const struct trap *trap)
 {
 	struct service *service = self;
-	char name[NAME_BYTES] = "";
+	char name[TASK_NAME_BYTES] = "";
 
 	if (!trap->tracee->pid ||
 	    tracee_read_some(trap->tracee, trap->args[1], name, sizeof(name) - 1) <= 0)
@@ -94,9 +105,72 @@ static int serve_rename(void *self, const struct trap *trap)
 	return CALL_PASS;
 }
 
+static const struct tracee *read_name(struct service *service, pid_t tid,
+				      char name[TASK_NAME_BYTES])
+{
+	const struct tracee *tracee = tracee_find(&service->traps->tracees, tid);
+
+	if (!tracee || !tracee->pid)
+		return NULL;
+	const char *line = tracee_file(&service->traps->scratch, tracee, "comm", NULL);
+
+	snprintf(name, TASK_NAME_BYTES, "%.*s", (int)strcspn(line, "\n"), line);
+	return *name ? tracee : NULL;
+}
+
+/* A write to `comm` in /proc is not trapped, so the writer's next call or stop looks for its
+ * effect. */
+static int serve_open(void *self, const struct trap *trap)
+{
+	struct service *service = self;
+	char path[PATH_MAX];
+
+	if (!service->events.count || (trap->args[2] & O_ACCMODE) == O_RDONLY ||
+	    tracee_read_string(trap->tracee, trap->args[1], path, sizeof(path)) ||
+	    fnmatch("/proc/*/comm", path, 0))
+		return CALL_PASS;
+	*strrchr(path, '/') = '\0';
+	const char *folder = strrchr(path, '/') + 1;
+	const pid_t tid = strcmp(folder, "self") == 0	       ? trap->tracee->process
+			  : strcmp(folder, "thread-self") == 0 ? trap->tracee->tid
+							       : (pid_t)strtol(folder, NULL, 10);
+
+	trap->tracee->task->renaming.tid = tid;
+	read_name(service, tid, trap->tracee->task->renaming.before);
+	return CALL_PASS;
+}
+
+static void look_for_new_name(struct service *service, struct served_task *writer)
+{
+	char name[TASK_NAME_BYTES];
+	const struct tracee *named =
+		writer->renaming.tid ? read_name(service, writer->renaming.tid, name) : NULL;
+
+	if (!named || strcmp(name, writer->renaming.before) == 0)
+		return;
+	writer->renaming.tid = 0;
+	service_catch_up(service, writer);
+	sim_task_rename(service->sim, named->pid, name);
+}
+
+static void on_calling(void *self, const struct trap *trap)
+{
+	look_for_new_name(self, trap->tracee->task);
+	trap->tracee->task->renaming.tid = 0;
+}
+
+static void on_interrupted(void *self, struct tracee *tracee, const struct registers *registers)
+{
+	(void)registers;
+	look_for_new_name(self, tracee->task);
+}
+
 int sideband_attach(struct service *service)
 {
-	static const struct route names[] = { { SYS_prctl, serve_rename, ARG_IS(0, PR_SET_NAME) } };
+	static const struct route names[] = {
+		{ SYS_prctl, serve_rename, ARG_IS(0, PR_SET_NAME) },
+		{ SYS_openat, serve_open, .flags = ROUTE_FD },
+	};
 	static const struct route code[] = {
 		{ SYS_mmap, serve_new_code, ARG_HAS(2, PROT_EXEC) },
 		{ SYS_mprotect, serve_new_code, ARG_HAS(2, PROT_EXEC) },
@@ -104,7 +178,8 @@ int sideband_attach(struct service *service)
 
 	if (service->traps->escort && !service->setup.virtual_clock)
 		TRY(SERVICE_ADD_ROUTES(service, code));
-	TRY(traps_add_hooks(service->traps,
-			    &(struct trap_hooks){ service, .returned = on_return }));
+	TRY(traps_add_hooks(service->traps, &(struct trap_hooks){ service, .calling = on_calling,
+								  .interrupted = on_interrupted,
+								  .returned = on_return }));
 	return SERVICE_ADD_ROUTES(service, names);
 }

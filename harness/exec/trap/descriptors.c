@@ -48,16 +48,24 @@ static bool is_taken(const struct tracee *tracee, int fd)
 	return tracee_link(tracee, fd, target, sizeof(target));
 }
 
-int descriptor_number(const struct tracee *tracee, uint64_t fd, enum descriptor_kind kind)
+int descriptor_number_in(const char *path, enum descriptor_kind kind)
 {
-	char target[NAME_BYTES], prefix[NAME_BYTES];
+	char prefix[NAME_BYTES];
 	const int length = snprintf(prefix, sizeof(prefix), LINK_PREFIX "pmusim-%d-%s-", getpid(),
 				    kind_names[kind]);
 
-	if (!tracee_link(tracee, (int)fd, target, sizeof(target)) ||
-	    strncmp(target, prefix, (size_t)length) != 0)
+	if (strncmp(path, prefix, (size_t)length) != 0)
 		return CALL_PASS;
-	return (int)(strtoul(target + length, NULL, 10) & INT32_MAX);
+	return (int)(strtoul(path + length, NULL, 10) & INT32_MAX);
+}
+
+int descriptor_number(const struct tracee *tracee, uint64_t fd, enum descriptor_kind kind)
+{
+	char target[NAME_BYTES];
+
+	return tracee_link(tracee, (int)fd, target, sizeof(target))
+		       ? descriptor_number_in(target, kind)
+		       : CALL_PASS;
 }
 
 int descriptor_reopen(const struct tracee *tracee, uint64_t fd)

@@ -11,6 +11,9 @@ int descriptor_new(enum descriptor_kind kind, size_t number, const void *bytes, 
 
 /* The number that it was made with, or CALL_PASS if it is not one of ours of that kind. */
 int descriptor_number(const struct tracee *tracee, uint64_t fd, enum descriptor_kind kind);
+
+/* The same, from the path that /proc shows for it. */
+int descriptor_number_in(const char *path, enum descriptor_kind kind);
 int descriptor_reopen(const struct tracee *tracee, uint64_t fd);
 
 /* Whether it is one of those, or a pipe, which may stand for an event. */
