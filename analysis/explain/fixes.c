@@ -156,6 +156,7 @@ static int try_edits(struct fix_search *s, uint64_t edits, struct fix *fix)
 
 	assessment_free(&trial);
 	model_free(&changed);
+	s->editor.catalog = &s->editor.model->catalog;
 	return result == -ENOMEM ? result : result > 0;
 }
 

@@ -61,7 +61,7 @@ static int read_standings(struct arena *arena, const struct assessment *a, stand
 	for (size_t e = 0; e < list->events.n; e++) {
 		struct standing *own = &out->v[list->events.v[e].item];
 
-		if (a->excused[e] || list->events.v[e].implied)
+		if (!out->n || a->excused[e] || list->events.v[e].implied)
 			continue;
 		if (a->causes[e].fate >= FATE_NEVER)
 			own->fate = MAX(own->fate, a->causes[e].fate);
@@ -109,7 +109,9 @@ static int describe_change(const struct kernel_trials *c, struct assessment *a, 
 
 		if (!verb)
 			continue;
-		if (!map_get(&verbs, verb, &clause)) {
+		map_get(&verbs, verb, &clause);
+		if (clause >= clauses.n) {
+			clause = clauses.n;
 			TRY(map_put(scratch, &verbs, verb, clause));
 			PUSH(scratch, clauses, (struct clause){ .verb = verb });
 		}
@@ -241,7 +243,7 @@ static int offer_newer(struct kernel_trials *c, const struct assessment *origina
 
 	while (first < c->stretches.n && !c->stretches.v[first].cures)
 		first++;
-	if (first == c->stretches.n)
+	if (first >= c->stretches.n)
 		return 0;
 	for (size_t i = first; i < c->stretches.n; i++)
 		onward &= c->stretches.v[i].cures;

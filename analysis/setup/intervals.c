@@ -105,7 +105,8 @@ static int read_csv(struct arena *arena, const char *line, struct interval_row *
 	if (!time || !line[time] || line[time] == ' ')
 		return 0;
 	TRY(split_fields(arena, line, line[time], &fields));
-	if (!strchr(fields.v[0], '.') || !parse_duration(fields.v[0], NS_PER_S, &row->end_ns))
+	if (!fields.n || !strchr(fields.v[0], '.') ||
+	    !parse_duration(fields.v[0], NS_PER_S, &row->end_ns))
 		return 0;
 	for (size_t first = 1; first <= LAST_COUNT_FIELD; first++)
 		if (read_fields(&fields, first, row))

@@ -139,7 +139,7 @@ static int take_row(struct replay *r, const struct interval_row *row, uint64_t l
 	 */
 	if (isnan(row->count) && row->share < 1)
 		return 0;
-	if (!map_get(&r->known, row->event, &index)) {
+	if (!map_get(&r->known, row->event, &index) || index >= r->events.n) {
 		struct replayed event;
 
 		if (index == MAX_WORKLOAD_EVENTS)

@@ -359,7 +359,7 @@ static int warn_about_cpus(struct event_list *list, const struct request *reques
 	for (size_t e = 0; e < list->events.n; e++) {
 		const struct event *event = &list->events.v[e];
 
-		if (!placed[event->item])
+		if (event->pmu && !placed[event->item])
 			TRY(event_list_warn(
 				list,
 				arena_printf(

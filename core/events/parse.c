@@ -84,6 +84,7 @@ static int take_term(struct list_parser *p, struct term *term)
 {
 	struct term_span span;
 
+	term->name = "";
 	if (*p->at == '@')
 		return FAIL(p->diag, here(p),
 			    "a term with @ sets up a trace, which perf stat refuses too");

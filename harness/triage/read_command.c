@@ -174,10 +174,10 @@ static void note_separator(struct reader *r, const strings *args)
 		const char *value = after(args->v[i], "-x");
 
 		value = value ? value : after(args->v[i], "--field-separator");
-		if (value)
-			r->state.separator = *value	       ? value + (*value == '=' && value[1])
-					     : i + 1 < args->n ? args->v[i + 1]
-							       : NULL;
+		if (value && *value)
+			r->state.separator = value + (*value == '=' && value[1]);
+		else if (value && ++i < args->n)
+			r->state.separator = args->v[i];
 	}
 }
 

@@ -50,7 +50,7 @@ static double mean_share(const struct triage_trial *t, const char *pmu, bool tol
 			count++;
 		}
 	}
-	return count ? sum / count : 0;
+	return count > 0 ? sum / count : 0;
 }
 
 /* A first play, half on each kind of core, shows which division of the time gives the report's. */

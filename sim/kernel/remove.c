@@ -23,13 +23,11 @@ static void promote(struct sim *sim, struct sim_event *member)
 
 void event_detach(struct sim *sim, struct sim_event *event, enum state state)
 {
-	struct sim_event *member;
-
 	event_touch(sim, event);
 	event_sched_out(sim->scheduler, event, sim->now_ns);
 	event_set_state(event, MIN(event->state, state), sim->now_ns);
-	while ((member = event_after(event, event)))
-		promote(sim, member);
+	while (event->leader == event && !list_is_empty(&event->siblings))
+		promote(sim, OWNER(event->siblings.next, struct sim_event, siblings));
 	if (event->leader != event && event->leader->family)
 		event->leader->family->group_generation++;
 	link_remove(&event->siblings);

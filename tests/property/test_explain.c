@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* $PMUSIM_SEEDS asks for more. */
+/* $PMUSIM_SEEDS asks for another number. */
 enum { SEEDS = 16 };
 
 /* What `pmusim stat` prints, taken from the rows alone and with no help from the simulator. */

@@ -41,7 +41,7 @@ static void the_callers_libpfm_and_environment_stay_its_own(void **state)
 	void *library = dlopen("libpfm.so.4", RTLD_LAZY);
 	__typeof__(pfm_initialize) *initialize;
 	__typeof__(pfm_find_event) *find;
-	struct pmusim_count count;
+	struct pmusim_count count = { 0 };
 
 	(void)state;
 	if (!library) {
@@ -64,7 +64,7 @@ static void the_callers_libpfm_and_environment_stay_its_own(void **state)
 
 static void the_descriptor_limit_is_not_raised(void **state)
 {
-	struct pmusim_count count;
+	struct pmusim_count count = { 0 };
 
 	(void)state;
 	assert_int_equal(try_open("cs,cs,cs,cs,cs,cs,cs,cs,cs", "descriptors=8", &count), 0);
@@ -74,7 +74,7 @@ static void the_descriptor_limit_is_not_raised(void **state)
 /* In Turkish, the small letter of I is not i. */
 static void the_locale_changes_nothing(void **state)
 {
-	struct pmusim_count count;
+	struct pmusim_count count = { 0 };
 
 	(void)state;
 	if (!setlocale(LC_ALL, "tr_TR.UTF-8"))

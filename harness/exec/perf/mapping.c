@@ -70,14 +70,14 @@ static int64_t map(struct service *service, const struct trap *trap, struct serv
 	const int memfd = ring ? held_file_share(&ring->memfd) : err;
 	int64_t result = err ? err : memfd;
 
-	if (result >= 0) {
+	if (ring && result >= 0) {
 		ring->process = trap->tracee->process;
 		result = trap->tracee->escorted ? descriptor_put(trap, memfd, -1, true)
 						: map_by_swapping(trap, event, memfd);
 	}
 	if (memfd >= 0)
 		close(memfd); /* if nothing else holds the ring, that ends it */
-	return result < 0 ? result : map_by_tracer(trap, ring, (int)result);
+	return !ring || result < 0 ? result : map_by_tracer(trap, ring, (int)result);
 }
 
 /* The kernel refuses a length of 0, or an odd offset, before it looks at the file. */
