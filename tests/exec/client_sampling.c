@@ -295,19 +295,16 @@ void print_records(void)
 
 static uint64_t inner_frame, return_address;
 
-/* It makes no system call: a busy host deschedules threads there, and so they are found there. */
-__attribute__((noinline)) static void leaf(void)
-{
-	__asm__ volatile("");
-}
-
 __attribute__((noinline)) static void inner(void)
 {
+	volatile uint64_t mark = STACK_MARK;
+
 	inner_frame = (uintptr_t)__builtin_frame_address(0);
 	return_address = (uintptr_t)__builtin_return_address(0);
 	for (volatile int i = 0; i < 4000000; i++)
 		;
-	leaf(); /* so that it is no leaf, which may go without a frame */
+	spin(0); /* so that it is no leaf, which may go without a frame */
+	CHECK(mark == STACK_MARK);
 }
 
 static bool holds(const uint64_t *words, size_t count, uint64_t wanted)
@@ -328,7 +325,6 @@ void check_real_samples(void)
 		STACK_WORDS = 128,
 		CODE_BYTES = 256
 	};
-	volatile uint64_t mark = STACK_MARK;
 	struct perf_event_attr attr =
 		sampler(3 * 1000 * 1000, PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN |
 						 PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
@@ -350,7 +346,8 @@ void check_real_samples(void)
 			if (record.header.type != PERF_RECORD_SAMPLE || depth < 3)
 				continue;
 			whole += ip - (uintptr_t)inner < CODE_BYTES && chain[1] == ip &&
-				 chain[2] == return_address && holds(stack, STACK_WORDS, mark) &&
+				 chain[2] == return_address &&
+				 holds(stack, STACK_WORDS, STACK_MARK) &&
 				 (!IS_X86 || (holds(registers, REGISTERS, ip) &&
 					      holds(registers, REGISTERS, inner_frame)));
 		}
