@@ -55,6 +55,7 @@ static void exec_events(struct sim *sim, struct task *task)
 		if (!event_attr(event)->remove_on_exec)
 			continue;
 		if (event_parent(event)) {
+			sideband_final_count(sim, event);
 			event_destroy(sim, event);
 		} else {
 			event_detach(sim, event, STATE_EXITED);
@@ -110,12 +111,10 @@ void task_end(struct sim *sim, struct task *task)
 		event_set_state(event, STATE_EXITED, sim->now_ns);
 	}
 	FOR_EACH_EVENT(event, &task->context) {
-		if (event_parent(event)) {
-			sideband_final_count(sim, event);
+		if (event_parent(event))
 			event_destroy(sim, event);
-		} else {
+		else
 			event_tell_end(sim, event);
-		}
 	}
 }
 

@@ -12,7 +12,10 @@ void sideband_comm(struct sim *sim, struct task *task, bool at_exec);
  */
 void sideband_switch(struct sim *sim, struct task *task, const struct task *other, uint16_t misc);
 
-/* For inherit_stat: what a child's copy counted, as it ends. */
+/*
+ * For inherit_stat: what a child's copy counted, as an exec removes it. Linux 6.12,
+ * sync_child_event(): at an exit the context has lost its task already, so no record is written.
+ */
 void sideband_final_count(struct sim *sim, struct sim_event *copy);
 
 #endif

@@ -146,7 +146,18 @@ steps:
   - {exec: child}
   - {sleep: 10ms}
   - {exit: child}
-  - {samples: a, expect: {count: 10, records: {fork: 1, comm: 1, exit: 1, read: 1}}}
+  - {samples: a, expect: {count: 10, records: {fork: 1, comm: 1, exit: 1, read: 0}}}
+---
+name: inherit_stat reports a child's count when an exec removes its copy
+machine: amd-zen2
+steps:
+  - open: a
+    event: task-clock
+    cpu: 0
+    attr: {sample_period: 1000000000, inherit: true, inherit_stat: true, remove_on_exec: true}
+  - {fork: child, cpu: 0}
+  - {exec: child}
+  - {samples: a, expect: {records: {read: 1}}}
 ---
 name: a switch leaves two records, of another kind for a whole CPU
 machine: amd-zen2
