@@ -155,6 +155,8 @@ steps:
     event: task-clock
     cpu: 0
     attr: {sample_period: 1000000000, inherit: true, inherit_stat: true, remove_on_exec: true}
+  # With an event that is not inherited, a real kernel cannot swap the two tasks' contexts.
+  - {open: own, event: dummy}
   - {fork: child, cpu: 0}
   - {exec: child}
   - {samples: a, expect: {records: {read: 1}}}
