@@ -60,6 +60,7 @@ struct play {
 	struct backend *backend;
 	struct sim *sim; /* NULL on the real machine */
 	struct catalog *catalog;
+	const struct machine *written_for; /* on the real machine: the one that is named, or NULL */
 	bool observe_only; /* expectations are ignored, and findings are kept */
 	bool recording; /* with that, what the steps saw is kept in place of findings */
 	const volatile sig_atomic_t

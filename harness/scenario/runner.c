@@ -176,6 +176,8 @@ int runner_play(struct runner *runner, struct play *play, bool real, struct diag
 	play->sim = setup->sim;
 	play->catalog = setup->catalog;
 	play->interrupt = runner->interrupt;
+	if (real && (runner->machine || play->scenario->machine))
+		play->written_for = catalog->machine;
 	TRY(err);
 	if (real)
 		TRY(host_mismatch(play, catalog->machine, named, runner->change_system, diag));

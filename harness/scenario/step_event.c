@@ -68,6 +68,19 @@ static int check_open(struct check *c)
 	return keep_finding(c->play, c->index);
 }
 
+/* The types of PMUs are given out at boot, so the one in a generic event's config may be another
+ * here. */
+static void renumber_pmu(const struct play *play, struct perf_event_attr *attr)
+{
+	const uint32_t type = (uint32_t)(attr->config >> EXTENDED_TYPE_SHIFT);
+	const struct pmu *meant = machine_pmu_of_type(play->written_for, type);
+	const struct pmu *own =
+		meant ? machine_pmu_named(play->backend->machine, meant->name) : NULL;
+
+	if (attr_is_generic(attr) && type && own)
+		attr->config = (uint32_t)attr->config | (uint64_t)own->type << EXTENDED_TYPE_SHIFT;
+}
+
 int step_open(struct check *c)
 {
 	const struct step *step = c->step;
@@ -81,6 +94,8 @@ int step_open(struct check *c)
 		return 0;
 	}
 	TRY(err);
+	if (play->written_for && node_get(node_get(step->node, "attr"), "config"))
+		renumber_pmu(play, &call.attr);
 	ALLOC(play->arena, attr, 1);
 	*attr = call.attr;
 	if (step->group != NO_STEP)

@@ -15,6 +15,11 @@ class Captured(Case):
             with self.subTest(machine):
                 self.assertIn("20 agreed, 0 differed", self.on(machine, ["validate", "-n", "20"]).stdout)
 
+    def test_a_pmu_with_another_type_is_no_difference(self):
+        path = self.write("small.yaml", "machine: intel-alderlake\nsteps:\n  - {open: a, attr: {type: hardware, config: 0x800000000}}\n"
+                                        "  - {migrate: 4}\n  - {run: 10ms}\n  - {read: a, expect: {running: 99%..100%}}\n")
+        self.assertIn("1 passed", self.on("intel-alderlake --set cpu_atom.type=77 --set msr.type=8", ["run", "--backend", "linux", path]).stdout)
+
     def test_a_wrong_machine_file_is_caught_and_shrunk(self):
         true = self.run_pmusim("machines --merged intel-icelake").stdout
         for old, new in [("counters: 8", "counters: 9"), ("0x48..0x56, counters: 0-3", "0x48..0x56, counters: 0-4"),
