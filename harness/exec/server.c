@@ -9,6 +9,7 @@
 #include "harness/exec/trap/family.h"
 #include "harness/exec/trap/listener.h"
 #include "harness/exec/trap/probe.h"
+#include "harness/exec/trap/restart.h"
 #include "harness/exec/trap/tracer.h"
 
 #include <poll.h>
@@ -96,6 +97,8 @@ static void collect_children(struct server *server)
 	traps->missed_reports = false;
 	for (int turn = 0; turn < REPORTS_AT_ONCE; turn++) {
 		int status;
+
+		restart_before_reaping(traps);
 		const pid_t tid = waitpid(-1, &status, WNOHANG | __WALL);
 
 		if (tid <= 0 || traps->scratch.failed)

@@ -670,9 +670,14 @@ static void redirection(void)
 
 static void read_counter(uint32_t counter)
 {
+#ifdef __x86_64__
 	uint32_t low, high;
 
 	__asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(counter));
+#else
+	(void)counter;
+	raise(SIGSEGV); /* as where the instruction is not allowed */
+#endif
 }
 
 static void rdpmc_when_mapped(void)

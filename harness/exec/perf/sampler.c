@@ -242,14 +242,24 @@ static void at_fault(struct service *service, struct tracee *tracee, int *signal
 	}
 }
 
+/* The ring may have gone while the signal was on its way. */
+static bool is_too_late(struct service *service, int handle)
+{
+	if (handle < 0 || service->setup.virtual_clock)
+		return false;
+	const struct served_event *event = event_table_find(&service->events, handle);
+
+	return !event || !service_may_signal(service, event);
+}
+
 static void on_signal(void *self, struct tracee *tracee, int *signal)
 {
 	struct service *service = self;
 
 	if (*signal == SIGSEGV && service->rings.all.n)
 		at_fault(service, tracee, signal);
-	else if (*signal && service->signalled)
-		signal_restore_code(tracee);
+	else if (*signal && service->signalled && is_too_late(service, signal_restore_code(tracee)))
+		*signal = 0;
 }
 
 static bool is_sampled(const struct service *service, const struct served_task *task)

@@ -7,8 +7,12 @@
 #include <sys/ptrace.h>
 #include <unistd.h>
 
-/* On its way, a signal has the code SI_SIGIO, and this and its true code in si_errno. */
-enum { CODE_MARK = 0x706d7500, CODE_BITS = 0xff, TRAP_OF_PERF = 6 };
+/*
+ * On its way, a signal has the code SI_SIGIO. In si_errno are this mark, its true code, and one
+ * more than its event's handle if that has a ring.
+ */
+enum { CODE_MARK = 0x70000000, CODE_BITS = 0xff, HANDLE_SHIFT = 8, HANDLE_BITS = 0xffff00 };
+enum { TRAP_OF_PERF = 6 };
 
 /* What follows si_addr in such a trap. libc has no names for it. */
 struct perf_trap {
@@ -18,7 +22,7 @@ struct perf_trap {
 
 static bool send_to(const struct tracee *tracee, bool whole_process, siginfo_t info)
 {
-	info.si_errno = tracee->escorted ? CODE_MARK | info.si_code : 0;
+	info.si_errno = tracee->escorted ? CODE_MARK | info.si_errno | info.si_code : 0;
 	info.si_code = SI_SIGIO;
 	if (whole_process)
 		return syscall(SYS_rt_sigqueueinfo, tracee->process, info.si_signo, &info) == 0;
@@ -50,6 +54,8 @@ bool signal_owner(const struct tracees *tracees, const struct served_event *even
 	memset(&info, 0, sizeof(info));
 	info.si_signo = event->signal ? event->signal : SIGIO;
 	info.si_code = event->signal ? code : SI_KERNEL;
+	if (event->ring && event->handle < HANDLE_BITS >> HANDLE_SHIFT)
+		info.si_errno = (event->handle + 1) << HANDLE_SHIFT;
 	if (event->signal) {
 		info.si_band = band_of(code);
 		info.si_fd = event->signal_fd;
@@ -79,14 +85,17 @@ bool signal_trap(const struct tracee *tracee, const struct perf_event_attr *attr
 	return send_to(tracee, false, info);
 }
 
-void signal_restore_code(const struct tracee *tracee)
+int signal_restore_code(const struct tracee *tracee)
 {
 	siginfo_t info = { 0 };
 
 	if (stop_request(PTRACE_GETSIGINFO, tracee->tid, 0, (uintptr_t)&info) ||
-	    info.si_code != SI_SIGIO || (info.si_errno & ~CODE_BITS) != CODE_MARK)
-		return;
+	    info.si_code != SI_SIGIO || (info.si_errno & ~(CODE_BITS | HANDLE_BITS)) != CODE_MARK)
+		return -1;
+	const int handle = ((info.si_errno & HANDLE_BITS) >> HANDLE_SHIFT) - 1;
+
 	info.si_code = info.si_errno & CODE_BITS;
 	info.si_errno = 0;
 	stop_request(PTRACE_SETSIGINFO, tracee->tid, 0, (uintptr_t)&info);
+	return handle;
 }

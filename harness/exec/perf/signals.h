@@ -15,7 +15,10 @@ bool signal_owner(const struct tracees *tracees, const struct served_event *even
 /* SIGTRAP with TRAP_PERF. */
 bool signal_trap(const struct tracee *tracee, const struct perf_event_attr *attr, uint64_t address);
 
-/* Only the kernel may send those codes, so the tracer puts each in as its signal is delivered. */
-void signal_restore_code(const struct tracee *tracee);
+/*
+ * Only the kernel may send those codes, so the tracer puts each in as its signal is delivered.
+ * Returns the handle of the signal's event if that had a ring, or else -1.
+ */
+int signal_restore_code(const struct tracee *tracee);
 
 #endif

@@ -5,9 +5,11 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 static bool open_may_block(struct arena *arena, const struct tracee *tracee, int folder,
 			   const uint64_t *path_and_flags)
@@ -99,6 +101,55 @@ static bool postpone(struct traps *traps, struct tracee *tracee, const struct sy
 	return true;
 }
 
+/* /proc gives the number, the arguments, the stack pointer and the site, or the word "running". */
+static void note_sleep(struct traps *traps, struct tracee *thread)
+{
+	struct system_call *call = &thread->slept_in;
+	char *at;
+
+	call->number = (int)strtol(tracee_file(&traps->scratch, thread, "syscall", NULL), &at, 10);
+	for (size_t i = 0; i < CALL_ARGS; i++)
+		call->args[i] = strtoull(at, &at, 16);
+	(void)strtoull(at, &at, 16);
+	call->site = strtoull(at, &at, 16);
+}
+
+void restart_before_reaping(struct traps *traps)
+{
+	enum { STAT_PARENT = 4 };
+	siginfo_t info = { 0 };
+
+	if (!arch_may_lose_argument || !traps->escort ||
+	    waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) ||
+	    info.si_code == CLD_TRAPPED)
+		return;
+	const struct tracee *child = tracee_find(&traps->tracees, info.si_pid);
+
+	if (!child || child->tid != child->process)
+		return;
+	const uint64_t parent =
+		proc_stat_field(tracee_file(&traps->scratch, child, "stat", NULL), STAT_PARENT);
+
+	FOR_EACH_TRACEE(thread, &traps->tracees)
+		if ((uint64_t)thread->process == parent)
+			note_sleep(traps, thread);
+}
+
+static bool recall_argument(struct traps *traps, struct tracee *tracee, struct system_call *call)
+{
+	const struct system_call noted = tracee->slept_in;
+
+	tracee->slept_in.site = 0;
+	call->args[0] = noted.args[0];
+	if (noted.number == call->number && noted.site == call->site &&
+	    memcmp(noted.args, call->args, sizeof(call->args)) == 0)
+		return true;
+	limits_meet(&traps->limits,
+		    "a signal that the program ignores has made a wait fail with EINTR, which this "
+		    "kernel does not let a tracer undo; --no-escort avoids that");
+	return false;
+}
+
 bool restart_if_due(struct traps *traps, struct tracee *tracee, struct registers *registers,
 		    int signal)
 {
@@ -123,6 +174,9 @@ bool restart_if_due(struct traps *traps, struct tracee *tracee, struct registers
 		    (!tracee->passed && tracee->notified.site == call.site &&
 		     tracee->notified.number == call.number) ||
 		    will_handle(traps, tracee, signal, true))
+			return false;
+		if (arch_may_lose_argument && call.args[0] == LOST_ARGUMENT &&
+		    !recall_argument(traps, tracee, &call))
 			return false;
 		break;
 	}

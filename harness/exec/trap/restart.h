@@ -11,4 +11,8 @@
 bool restart_if_due(struct traps *traps, struct tracee *tracee, struct registers *registers,
 		    int signal);
 
+/* Reaping a child sends SIGCHLD. Notes the calls that it may interrupt, where that loses an
+ * argument. */
+void restart_before_reaping(struct traps *traps);
+
 #endif

@@ -42,6 +42,7 @@ struct tracee {
 	bool altered; /* the registers of `entered` are to be put back then */
 	bool postponed; /* its next signal has been seen already */
 	struct system_call entered;
+	struct system_call slept_in; /* when a child last ended: see restart_before_reaping() */
 	uint64_t held_until_ns; /* it is stopped until its parent's fork is reported; else 0 */
 
 	/* Its simulated side, which the trap layer leaves alone. */

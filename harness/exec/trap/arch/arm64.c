@@ -14,6 +14,7 @@ enum { X0 = 0, X8 = 8, FP = 29, SP = 31, PC = 32, ADDRESS_BITS = 48, NO_CALL = -
 
 #define SVC UINT32_C(0xd4000001)
 
+const bool arch_may_lose_argument = true;
 const uint32_t arch_native_abi = AUDIT_ARCH_AARCH64;
 const struct other_abi arch_other_abis[] = { { AUDIT_ARCH_ARM, 364 }, { 0 } };
 
@@ -88,7 +89,10 @@ static bool is_svc(const struct tracee *tracee, uint64_t address)
 	return (uint32_t)((uint64_t)word >> 8 * (address & sizeof(SVC))) == SVC;
 }
 
-/* The result has overwritten it. /proc shows the kernel's copy, but only during a call. */
+/*
+ * The result has overwritten it. /proc shows the kernel's copy, but only during a call. Newer
+ * kernels, such as 6.12.122, overwrite that too when the call's number is set.
+ */
 static bool recover_first_argument(const struct tracee *tracee, const struct registers *registers,
 				   struct system_call *call)
 {
