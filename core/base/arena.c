@@ -10,6 +10,7 @@
 #ifndef ARENA_BLOCK_BYTES
 #define ARENA_BLOCK_BYTES 32768
 #endif
+enum { FIRST_BLOCK_BYTES = 2048 };
 
 struct arena_block {
 	struct arena_block *next;
@@ -41,12 +42,14 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 		return add_block(arena, bytes);
 	bytes = (MAX(bytes, 1) + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 	if (bytes > arena->left) {
-		char *fresh = add_block(arena, ARENA_BLOCK_BYTES);
+		/* Most arenas serve one short call, and clearing a whole block would show. */
+		const size_t room = arena->next ? ARENA_BLOCK_BYTES : MAX(bytes, FIRST_BLOCK_BYTES);
+		char *fresh = add_block(arena, room);
 
 		if (!fresh)
 			return NULL;
 		arena->next = fresh;
-		arena->left = ARENA_BLOCK_BYTES;
+		arena->left = room;
 	}
 	arena->next += bytes;
 	arena->left -= bytes;
