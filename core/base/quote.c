@@ -98,7 +98,7 @@ int split_command(struct arena *arena, const char *line, struct place place, str
 	char *out;
 
 	ALLOC(arena, out, strlen(line) + 1);
-	while (*(c += strspn(c, " \t\r\n"))) {
+	while (*(c += strspn(c, " \t\n\v\f\r"))) {
 		const char *word = out, *opened = NULL;
 
 		if (c[0] == '\\' && isspace((unsigned char)c[1])) { /* a continued line */

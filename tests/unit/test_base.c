@@ -101,6 +101,10 @@ static void a_quoted_command_splits_into_the_same_words(void **state)
 		split_command(&arena, "a \\\n 'b", (struct place){ "f", 1, 1 }, &split, &diag),
 		-EINVAL);
 	assert_contains(diag.text, "f:2:2: this quote is never closed");
+	split.n = 0;
+	assert_ok(split_command(&arena, "\fa\v\fb\v", NOWHERE, &split, &diag), &diag);
+	assert_int_equal(split.n, 2);
+	assert_string_equal(split.v[1], "b");
 	arena_free(&arena);
 }
 
