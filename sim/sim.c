@@ -59,6 +59,7 @@ int sim_new(struct sim **out, const struct machine *machine)
 		.descriptor_limit = machine->limits.descriptors,
 		.tasks.next_pid = SIM_MAIN_PID,
 		.workloads = { .arena = &sim->arena, .machine = machine },
+		.event_pool = POOL_OF(struct sim_event),
 		.spare_ring_bytes = RING_BYTES,
 	};
 	link_init(&sim->contexts);
@@ -93,6 +94,7 @@ void sim_free(struct sim *sim)
 	handles_free(&sim->handles);
 	workloads_free(&sim->workloads);
 	hashtable_free(&sim->specs.table);
+	pool_free(&sim->event_pool);
 	arena_free(&sim->arena);
 	free(sim);
 }

@@ -19,7 +19,7 @@ static int make_family(struct sim_event *event)
 int event_new(struct sim *sim, struct event_spec *spec, struct pmu_context *pmu_context, int cpu,
 	      struct sim_event **out)
 {
-	struct sim_event *event = malloc(sizeof(*event));
+	struct sim_event *event = pool_take(&sim->event_pool);
 
 	if (!event) {
 		spec_put(&sim->specs, spec);
@@ -52,7 +52,7 @@ void event_free(struct sim *sim, struct sim_event *event)
 	watch_free(sim, event);
 	spec_put(&sim->specs, event->spec);
 	free(event->family);
-	free(event);
+	pool_give_back(&sim->event_pool, event);
 }
 
 void event_count_in(struct sim_event *event, int change)

@@ -2,6 +2,7 @@
 #ifndef PMUSIM_SIM_KERNEL_STATE_H
 #define PMUSIM_SIM_KERNEL_STATE_H
 
+#include "core/base/pool.h"
 #include "sim/kernel/cpu.h"
 #include "sim/kernel/handle.h"
 #include "sim/kernel/sched.h"
@@ -25,6 +26,7 @@ struct sim {
 	bool is_arm;
 	struct observer observer;
 	struct arena arena;
+	struct pool event_pool;
 	struct map labels;
 	strings label_texts;
 

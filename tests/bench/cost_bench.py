@@ -5,13 +5,14 @@ usage: cost_bench.py BUILD_DIR [TEXT]     (only the cases with TEXT in their tit
 import collections
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-SECONDS_A_CASE, MOST_ROUNDS, PATIENCE = 2, 15, 40
+ROUNDS, PATIENCE = 3, 40
 # The most that time and memory may grow by, when the job grows ten times in this way.
 WORK, SIMULATED_TIME, REPEATS = (12, 12), (2, 2), (12, 1.5)
 FIRST_RECORDINGS = ("amd-zen2 amd-zen4 arm-neoverse-n1 intel-alderlake intel-haswell intel-icelake intel-sapphirerapids "
@@ -105,11 +106,13 @@ def measure(command):
 
 
 def compare(small, large):
-    """The two alternate, so that both meet the same load."""
-    rounds = []
-    while len(rounds) < MOST_ROUNDS and sum(a.ms + b.ms for a, b in rounds) < 1000 * SECONDS_A_CASE:
-        rounds.append((measure(small), measure(large)))
-    return [min(costs) for costs in zip(*rounds)]
+    """The small one runs five times on either side of the large, so that both meet as much of a changing load."""
+    smalls, larges = [], []
+    for _ in range(ROUNDS):
+        smalls += [measure(small) for _ in range(5)]
+        larges.append(measure(large))
+        smalls += [measure(small) for _ in range(5)]
+    return [Cost(*map(statistics.mean, zip(*costs))) for costs in (smalls, larges)]
 
 
 def ratio(small, large, bound):

@@ -1,6 +1,7 @@
-/* Numbers, CPU lists, quoting and scaling. */
+/* Numbers, CPU lists, quoting, scaling and pools. */
 #include "core/abi/readout.h"
 #include "core/base/number.h"
+#include "core/base/pool.h"
 #include "core/base/quote.h"
 #include "tests/support/support.h"
 
@@ -119,12 +120,33 @@ static void scaling_rounds_and_never_overflows(void **state)
 	assert_int_equal(reading_scale(&(struct reading){ BIT(63), 3, 1 }), UINT64_MAX);
 }
 
+static void pooled_objects_lie_apart_and_are_used_again(void **state)
+{
+	enum { COUNT = 5000, WORDS_EACH = 256 };
+	struct pool pool = { .size = WORDS_EACH * sizeof(uint64_t) };
+	static uint64_t *objects[COUNT];
+
+	(void)state;
+	for (size_t i = 0; i < COUNT; i++) {
+		objects[i] = pool_take(&pool);
+		objects[i][0] = objects[i][WORDS_EACH - 1] = i;
+	}
+	for (size_t i = 0; i < COUNT; i++) {
+		assert_true(objects[i][0] == i && objects[i][WORDS_EACH - 1] == i);
+		pool_give_back(&pool, objects[i]);
+	}
+	assert_ptr_equal(pool_take(&pool), objects[COUNT - 1]);
+	assert_ptr_equal(pool_take(&pool), objects[COUNT - 2]);
+	pool_free(&pool);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(counts_are_exact),
 		cmocka_unit_test(durations_need_a_unit_and_have_a_limit),
 		cmocka_unit_test(cpu_lists),
+		cmocka_unit_test(pooled_objects_lie_apart_and_are_used_again),
 		cmocka_unit_test(text_stays_text_in_each_format),
 		cmocka_unit_test(a_quoted_command_splits_into_the_same_words),
 		cmocka_unit_test(scaling_rounds_and_never_overflows),
