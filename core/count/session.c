@@ -57,15 +57,17 @@ int session_read(struct session *s)
 
 static int control_group(struct session *s, size_t leader, size_t t, enum control op)
 {
+	static const char *const verbs[] = { [CONTROL_ENABLE] = "enable",
+					     [CONTROL_DISABLE] = "disable",
+					     [CONTROL_RESET] = "reset" };
+
 	/* A shared counter is credited in slices; a read ends the one in progress. */
 	if (s->list->events.v[leader].shared)
 		TRY(read_group(s, leader, t));
-	return note_failure(s, leader,
-			    op == CONTROL_ENABLE    ? "enable"
-			    : op == CONTROL_DISABLE ? "disable"
-						    : "reset",
-			    s->backend->ops->control(s->backend, session_site(s, leader, t)->handle,
-						     op, op == CONTROL_RESET));
+	const int err = s->backend->ops->control(s->backend, session_site(s, leader, t)->handle, op,
+						 op == CONTROL_RESET);
+
+	return note_failure(s, leader, verbs[op], err);
 }
 
 int session_control(struct session *s, enum control op)

@@ -16,7 +16,8 @@ static const struct node *next_core_pmu(const struct node *entry)
 		const struct node *driver = node_get(entry, "driver");
 
 		if (driver && driver->kind == NODE_SCALAR &&
-		    (strcasecmp(driver->text, "x86") == 0 || strcasecmp(driver->text, "arm") == 0))
+		    (strcasecmp(driver->text, driver_names[DRIVER_X86]) == 0 ||
+		     strcasecmp(driver->text, driver_names[DRIVER_ARM]) == 0))
 			return entry;
 	}
 	return NULL;

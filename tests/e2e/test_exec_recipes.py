@@ -2,7 +2,7 @@
 import re
 
 from common import ROOT, main
-from exec_common import ExecCase
+from exec_common import ExecCase, confined
 
 PAGE = (ROOT / "docs" / "exec.md").read_text()
 MACHINES = re.search(r"machine: \[(.*)\]", PAGE)[1].split(", ")
@@ -38,6 +38,8 @@ class Recipes(ExecCase):
                 with self.subTest(name, machine=machine):
                     self.assertRegex(self.stat(RECIPES[name], machine, status), shown)
 
+
+ConfinedRecipes = confined(Recipes)
 
 if __name__ == "__main__":
     main()

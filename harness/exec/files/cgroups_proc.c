@@ -70,19 +70,15 @@ static void add_mounts(struct text *out, const strings *lines, bool info)
 /* Of "self", "1234/task/1240" and the like; NULL if it is none of the program's tasks. */
 static const struct tracee *task_named(const struct trap *trap, const strings *parts)
 {
-	const struct tracees *all = &trap->traps->tracees;
 	const char *word = parts->v[parts->n - 2];
+	const bool in_task_folder =
+		parts->n == 5 && strcmp(parts->v[2], "task") == 0 && *word >= '0' && *word <= '9';
 
-	if (parts->n == 2 || (parts->n == 3 && strcmp(word, "thread-self") == 0))
+	if (parts->n == 2)
 		return trap->tracee;
-	if (parts->n == 3 && strcmp(word, "self") == 0)
-		return tracee_find(all, trap->tracee->process)
-			       ? tracee_find(all, trap->tracee->process)
-			       : trap->tracee;
-	if (parts->n != 3 && (parts->n != 5 || strcmp(parts->v[2], "task") != 0))
-		return NULL;
-	return word[strspn(word, "0123456789")] ? NULL
-						: tracee_find(all, (pid_t)strtol(word, NULL, 10));
+	return parts->n == 3 || in_task_folder
+		       ? tracee_named(&trap->traps->tracees, trap->tracee, word)
+		       : NULL;
 }
 
 const char *cgroup_proc_text(const struct trap *trap, const struct files *files, const char *path)

@@ -130,10 +130,9 @@ static int serve_open(void *self, const struct trap *trap)
 	    fnmatch("/proc/*/comm", path, 0))
 		return CALL_PASS;
 	*strrchr(path, '/') = '\0';
-	const char *folder = strrchr(path, '/') + 1;
-	const pid_t tid = strcmp(folder, "self") == 0	       ? trap->tracee->process
-			  : strcmp(folder, "thread-self") == 0 ? trap->tracee->tid
-							       : (pid_t)strtol(folder, NULL, 10);
+	const struct tracee *named =
+		tracee_named(&service->traps->tracees, trap->tracee, strrchr(path, '/') + 1);
+	const pid_t tid = named ? named->tid : 0;
 
 	trap->tracee->task->renaming.tid = tid;
 	read_name(service, tid, trap->tracee->task->renaming.before);

@@ -49,8 +49,6 @@ bool signal_owner(const struct tracees *tracees, const struct served_event *even
 	siginfo_t info;
 	bool sent = false;
 
-	if (!signal_is_wanted(event))
-		return false;
 	memset(&info, 0, sizeof(info));
 	info.si_signo = event->signal ? event->signal : SIGIO;
 	info.si_code = event->signal ? code : SI_KERNEL;

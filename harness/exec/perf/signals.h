@@ -9,7 +9,7 @@
 /* Whether the descriptor has an owner that has asked for them. */
 bool signal_is_wanted(const struct served_event *event);
 
-/* To the owner of the descriptor, if it has asked. `code` is POLL_IN or its like. */
+/* To the owner of the descriptor, who must have asked. `code` is POLL_IN or its like. */
 bool signal_owner(const struct tracees *tracees, const struct served_event *event, int code);
 
 /* SIGTRAP with TRAP_PERF. */

@@ -116,7 +116,6 @@ static void note_sleep(struct traps *traps, struct tracee *thread)
 
 void restart_before_reaping(struct traps *traps)
 {
-	enum { STAT_PARENT = 4 };
 	siginfo_t info = { 0 };
 
 	if (!arch_may_lose_argument || !traps->escort ||
@@ -128,7 +127,7 @@ void restart_before_reaping(struct traps *traps)
 	if (!child || child->tid != child->process)
 		return;
 	const uint64_t parent =
-		proc_stat_field(tracee_file(&traps->scratch, child, "stat", NULL), STAT_PARENT);
+		proc_field(tracee_file(&traps->scratch, child, "status", NULL), "\nPPid:", 10);
 
 	FOR_EACH_TRACEE(thread, &traps->tracees)
 		if ((uint64_t)thread->process == parent)

@@ -46,6 +46,21 @@ int tracee_renumber(struct tracees *tracees, struct tracee *tracee, pid_t tid)
 	return tsearch(tracee, &tracees->by_tid, by_tid) ? 0 : -ENOMEM;
 }
 
+const struct tracee *tracee_named(const struct tracees *tracees, const struct tracee *asker,
+				  const char *folder)
+{
+	if (strcmp(folder, "thread-self") == 0)
+		return asker;
+	if (strcmp(folder, "self") == 0) {
+		const struct tracee *first = tracee_find(tracees, asker->process);
+
+		return first ? first : asker;
+	}
+	return folder[strspn(folder, "0123456789")]
+		       ? NULL
+		       : tracee_find(tracees, (pid_t)strtol(folder, NULL, 10));
+}
+
 int tracee_add(struct tracees *tracees, pid_t tid, struct tracee **out)
 {
 	PUSH(&tracees->arena, tracees->all, NULL);

@@ -66,6 +66,12 @@ struct tracees {
 	     next_tracee++)
 
 struct tracee *tracee_find(const struct tracees *tracees, pid_t tid);
+
+/* Of a folder in /proc, such as "self" or "1240", as `asker` sees it. NULL if it is none of ours.
+ */
+const struct tracee *tracee_named(const struct tracees *tracees, const struct tracee *asker,
+				  const char *folder);
+
 int tracee_add(struct tracees *tracees, pid_t tid, struct tracee **out);
 
 /* The last of the table takes its place. */
