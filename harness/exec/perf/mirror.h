@@ -34,6 +34,7 @@ struct served_task {
 	bool resident; /* it reads its own mapped pages, so it stays on a CPU between calls */
 	uint64_t due_ns; /* when to stop it for a sample */
 	struct thread_position *position; /* where it last stopped, or NULL */
+	struct thread_position *earlier; /* if that was in a system call: where it last was not */
 
 	/* The virtual clock. */
 	uint64_t wake_ns, real_wake_ns; /* the end of its sleep; else 0 */

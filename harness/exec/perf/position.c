@@ -8,6 +8,7 @@ enum { MAX_CALLERS = 127 };
 struct thread_position {
 	struct arch_position at;
 	uint64_t callers[MAX_CALLERS];
+	bool in_call;
 	size_t nr_callers, stack_bytes, room;
 	uint8_t stack[];
 };
@@ -53,14 +54,22 @@ static void walk_frames(const struct tracee *tracee, struct thread_position *pos
 void position_forget(struct served_task *task)
 {
 	free(task->position);
-	task->position = NULL;
+	free(task->earlier);
+	task->position = task->earlier = NULL;
 }
 
 int position_take(struct served_task *task, const struct registers *registers,
 		  const struct position_needs *needs)
 {
 	const size_t room = MAX(needs->stack_bytes, needs->callers ? PAGE_BYTES : 0);
+	struct system_call call;
+	const bool in_call = arch_last_call(task->tracee, registers, &call) == CALL_RETURNING;
 
+	if (in_call && task->position && !task->position->in_call) {
+		free(task->earlier);
+		task->earlier = task->position;
+		task->position = NULL;
+	}
 	if (task->position && task->position->room != room)
 		position_forget(task);
 	if (!task->position)
@@ -75,6 +84,7 @@ int position_take(struct served_task *task, const struct registers *registers,
 		     : 0;
 
 	position->room = room;
+	position->in_call = in_call;
 	position->stack_bytes = (size_t)MAX(size, 0);
 	position->nr_callers = 0;
 	if (needs->callers)
@@ -82,12 +92,14 @@ int position_take(struct served_task *task, const struct registers *registers,
 	return 0;
 }
 
-/* The host does not say when a thread is in the kernel, so that time goes to the call's site. */
+/* Time in the kernel goes to the call's site, but an event of user mode never samples there. */
 void position_tell(const struct served_task *task, const struct perf_event_attr *attr,
 		   struct sample_facts *facts)
 {
 	const struct thread_position *position = task->position;
 
+	if (position && position->in_call && attr->exclude_kernel && task->earlier)
+		position = task->earlier;
 	*facts = (struct sample_facts){ attr->exclude_user, .ip = task->tracee->notified.site };
 	if (!position)
 		return;
